@@ -1,0 +1,1 @@
+"""The `nextq` command: it starts the services, and is otherwise their client."""

@@ -1,0 +1,1 @@
+"""Finds questions by words and vectors, and recognises duplicates."""

@@ -1,0 +1,1 @@
+"""Rebuilds the scorer's trained parts."""

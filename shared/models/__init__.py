@@ -1,0 +1,1 @@
+"""Building models once, and running them without torch."""

@@ -1,0 +1,97 @@
+"""A queue in front of a model. A batch is whatever waits when a thread is free, capped by tokens."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
+
+from prometheus_client import Counter, Gauge
+
+from shared.errors import Overloaded
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_WAITING = 4096
+
+QUEUE_DEPTH = Gauge("nextq_model_queue_depth", "Inputs waiting for a model.", ["model"])
+INPUTS = Counter("nextq_model_inputs", "Inputs that a model has run on.", ["model"])
+
+
+class _Job(NamedTuple, Generic[Item, Result]):
+    item: Item
+    tokens: int
+    result: asyncio.Future[Result]
+
+
+class Batcher(Generic[Item, Result]):
+    def __init__(
+        self,
+        name: str,
+        run: Callable[[list[Item]], Sequence[Result]],
+        *,
+        tokens: Callable[[Item], int],
+        max_tokens: int,
+        threads: int,
+    ) -> None:
+        self._run, self._tokens, self._max_tokens = run, tokens, max_tokens
+        self._pool = ThreadPoolExecutor(threads, name)
+        self._free_threads = threads
+        self._urgent: deque[_Job[Item, Result]] = deque()
+        self._background: deque[_Job[Item, Result]] = deque()
+        self._inputs = INPUTS.labels(name)
+        QUEUE_DEPTH.labels(name).set_function(lambda: len(self._urgent) + len(self._background))
+
+    async def run(self, items: Sequence[Item], *, background: bool = False) -> list[Result]:
+        """Results in the order of `items`. Background work runs only while nothing else waits."""
+        queue = self._background if background else self._urgent
+        if len(queue) >= MAX_WAITING:
+            raise Overloaded("The service has too much work waiting. Try again shortly.")
+        loop = asyncio.get_running_loop()
+        jobs = [_Job(item, self._tokens(item), loop.create_future()) for item in items]
+        queue.extend(sorted(jobs, key=lambda job: job.tokens))
+        self._dispatch()
+        return await asyncio.gather(*(job.result for job in jobs))
+
+    def _dispatch(self) -> None:
+        while self._free_threads and (batch := self._take(self._urgent) or self._take(self._background)):
+            self._free_threads -= 1
+            items = [job.item for job in batch]
+            work = asyncio.get_running_loop().run_in_executor(self._pool, self._run_isolated, items)
+            work.add_done_callback(partial(self._finish, batch))
+
+    def _take(self, queue: deque[_Job[Item, Result]]) -> list[_Job[Item, Result]]:
+        batch: list[_Job[Item, Result]] = []
+        width = 0
+        while queue:
+            if queue[0].result.cancelled():
+                queue.popleft()
+                continue
+            width = max(width, queue[0].tokens)
+            if batch and width * (len(batch) + 1) > self._max_tokens:
+                break
+            batch.append(queue.popleft())
+        return batch
+
+    def _run_isolated(self, items: list[Item]) -> Sequence[Result | Exception]:
+        """An input that makes the model raise must not fail the callers that it was batched with."""
+        try:
+            return self._run(items)
+        except Exception as error:
+            return [error] if len(items) == 1 else [self._run_isolated([item])[0] for item in items]
+
+    def _finish(
+        self, batch: list[_Job[Item, Result]], work: asyncio.Future[Sequence[Result | Exception]]
+    ) -> None:
+        self._free_threads += 1
+        self._inputs.inc(len(batch))
+        for job, outcome in zip(batch, work.result(), strict=True):
+            if job.result.cancelled():
+                continue
+            if isinstance(outcome, Exception):
+                job.result.set_exception(outcome)
+            else:
+                job.result.set_result(outcome)
+        self._dispatch()

@@ -1,0 +1,103 @@
+"""Every setting, defined once. Each is a `NEXTQ_*` variable and a flag of `nextq serve`."""
+
+import os
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+from msgspec import Meta
+from platformdirs import user_cache_dir, user_data_dir
+
+from shared.errors import Invalid
+
+
+class Service(StrEnum):
+    """The gRPC servers, in the order of their ports."""
+
+    ORCHESTRATOR = "orchestrator"
+    RETRIEVER = "retriever"
+    SIMILARITY_SCORER = "similarity-scorer"
+
+    @property
+    def port_offset(self) -> int:
+        return list(Service).index(self)
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    host: Annotated[str, Meta(description="Address to listen on.")] = "127.0.0.1"
+    port: Annotated[
+        int, Meta(ge=1, le=65500, description="The public port. The other services take the next ones.")
+    ] = 7470
+    metrics_port: Annotated[
+        int, Meta(ge=0, le=65500, description="First Prometheus port, one per service. 0 turns metrics off.")
+    ] = 7480
+    service_host: Annotated[
+        str, Meta(description="Where services find each other; {service} stands for a service's name.")
+    ] = "127.0.0.1"
+    redis_url: Annotated[
+        str, Meta(description="Redis or Valkey to use. Without it, `nextq serve` runs a private one.")
+    ] = ""
+    data_dir: Annotated[str, Meta(description="Folder for keys and the private Redis's data.")] = (
+        user_data_dir("nextq")
+    )
+    cache_dir: Annotated[str, Meta(description="Folder for built models. Safe to delete.")] = user_cache_dir(
+        "nextq"
+    )
+    model_dir: Annotated[
+        str, Meta(description="Folder of base models, as OWNER/NAME, used before Hugging Face.")
+    ] = ""
+    weights_dir: Annotated[
+        str, Meta(description="Folder of weights from `nextq train`, used before the shipped ones.")
+    ] = ""
+    word_vectors: Annotated[
+        str, Meta(description="A word2vec or GloVe file for the word-level score, in place of ours.")
+    ] = ""
+    teacher_key: Annotated[
+        str, Meta(description="The teacher key. Without it, one is made in the data folder.")
+    ] = ""
+    suite_key: Annotated[
+        str, Meta(description="The key that services show each other. Made the same way.")
+    ] = ""
+    threads: Annotated[int, Meta(ge=1, le=256, description="Model threads in each service.")] = min(
+        os.cpu_count() or 1, 4
+    )
+    max_calls: Annotated[
+        int, Meta(ge=1, description="Calls in progress in one service, past which it refuses new ones.")
+    ] = 256
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], Meta(description="debug, info, warning or error.")
+    ] = "info"
+
+    @classmethod
+    def load(cls, flags: Mapping[str, Any] | None = None) -> Self:
+        """Read the environment; flags that were given win over it."""
+        given = {name: os.environ.get(variable(name)) for name in cls.__struct_fields__}
+        given |= {name: value for name, value in (flags or {}).items() if value is not None}
+        try:
+            return msgspec.convert({k: v for k, v in given.items() if v not in (None, "")}, cls, strict=False)
+        except msgspec.ValidationError as error:
+            problem, _, name = str(error).partition(" - at `$.")
+            raise Invalid(f"The setting {variable(name.rstrip('`'))} is not valid: {problem}.") from None
+
+    def environment(self) -> dict[str, str]:
+        """The environment in which a child process loads these same settings."""
+        return {**os.environ, **{variable(k): str(v) for k, v in msgspec.structs.asdict(self).items()}}
+
+    def address(self, service: Service) -> str:
+        """Where other services call `service`."""
+        return join_address(self.service_host.replace("{service}", service), self.port + service.port_offset)
+
+    def weights(self, shipped: Path) -> Path:
+        """The user's retrained copy of a shipped weights file, if there is one."""
+        retrained = Path(self.weights_dir, shipped.name)
+        return retrained if self.weights_dir and retrained.exists() else shipped
+
+
+def variable(setting: str) -> str:
+    return f"NEXTQ_{setting.upper()}"
+
+
+def join_address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

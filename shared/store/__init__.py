@@ -1,0 +1,1 @@
+"""Everything that must last, in Redis."""

@@ -1,0 +1,1 @@
+"""English and Korean text: normal forms, sentences and words."""

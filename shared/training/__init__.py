@@ -1,0 +1,1 @@
+"""What every training command needs. Serving never imports this package."""
