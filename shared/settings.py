@@ -19,6 +19,9 @@ class Service(StrEnum):
     ORCHESTRATOR = "orchestrator"
     RETRIEVER = "retriever"
     SIMILARITY_SCORER = "similarity-scorer"
+    READER = "reader"
+    READER_FAILURE_CLASSIFIER = "reader-failure-classifier"
+    QUESTION_GENERATOR = "question-generator"
 
     @property
     def port_offset(self) -> int:
@@ -39,6 +42,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     redis_url: Annotated[
         str, Meta(description="Redis or Valkey to use. Without it, `nextq serve` runs a private one.")
     ] = ""
+    redis_cluster: Annotated[bool, Meta(description="The Redis URL is a node of a Redis Cluster.")] = False
     data_dir: Annotated[str, Meta(description="Folder for keys and the private Redis's data.")] = (
         user_data_dir("nextq")
     )

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TORCH := torch==2.13.0
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: install demo test lint stubs redis buf
+
+install: .venv/installed
+
+# PyPI's torch for Linux brings gigabytes of CUDA, so the CPU build is tried first.
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --retries 0 --index-url https://download.pytorch.org/whl/cpu $(TORCH) \
+		|| $(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet --no-compile --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+	touch $@
+
+redis:
+	@scripts/ensure-tool redis-server
+
+buf:
+	@scripts/ensure-tool buf
+
+demo: install redis
+	@$(BIN)/nextq demo $(ARGS)
+
+test: .venv/installed-dev redis
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev buf
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	buf lint
+	buf format --diff --exit-code
+
+stubs:
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc --proto_path=protos \
+		--python_out=clients/python --grpc_python_out=clients/python \
+		--mypy_out=quiet:clients/python --mypy_grpc_out=quiet:clients/python protos/nextq/v1/*.proto
