@@ -1,0 +1,53 @@
+"""What every format's reader is given, and what it yields."""
+
+from collections.abc import Callable
+from typing import ParamSpec
+
+import msgspec
+
+from shared.errors import Invalid
+from shared.questions import Question
+
+P = ParamSpec("P")
+
+SEVERAL_TO_TICK = "Several options must be chosen together, which is not supported."
+NEEDS_MEDIA = "The question needs a picture or a sound, which cannot be shown."
+
+
+class ImportOptions(msgspec.Struct, frozen=True, kw_only=True):
+    """The fields are described in protos/nextq/v1/bank.proto."""
+
+    format: str = ""
+    question_column: str = ""
+    answer_column: str = ""
+    topic_column: str = ""
+    id_column: str = ""
+    topic: str = ""
+    separator: str = ""
+
+
+class SkippedItem(msgspec.Struct, frozen=True):
+    place: str
+    reason: str
+
+
+class ReadItem(msgspec.Struct, frozen=True):
+    """A question as its file gives it: not yet checked, and perhaps without an id."""
+
+    place: str
+    question: Question
+
+
+Item = ReadItem | SkippedItem
+
+
+def item(place: str, read: Callable[P, Question], /, *args: P.args, **kwargs: P.kwargs) -> Item:
+    """What `read` returns, or a skip with the reason that it raised."""
+    try:
+        return ReadItem(place, read(*args, **kwargs))
+    except Invalid as error:
+        return SkippedItem(place, str(error))
+
+
+def unsupported(kind: str) -> Invalid:
+    return Invalid(f"Questions of the kind “{kind[:60]}” are not supported.")

@@ -1,0 +1,53 @@
+"""Reads a bank file of any format into usable questions, and reasons for the rest."""
+
+import importlib
+from collections.abc import Iterable
+from itertools import islice
+
+import msgspec
+
+from shared.banks.formats import READERS, format_of
+from shared.banks.ids import Register
+from shared.banks.items import ImportOptions, Item, ReadItem, SkippedItem, item
+from shared.errors import Invalid
+from shared.limits import MAX_BANK_QUESTIONS, MAX_LABEL_CHARS, MAX_UPLOAD_BYTES, checked_text
+from shared.questions import Question
+
+__all__ = ["BankFile", "ImportOptions", "SkippedItem", "read_bank"]
+
+
+class BankFile(msgspec.Struct, frozen=True):
+    format: str
+    questions: list[Question]
+    skipped: list[SkippedItem]
+
+    @property
+    def found(self) -> int:
+        return len(self.questions) + len(self.skipped)
+
+
+def read_bank(file_name: str, data: bytes, options: ImportOptions) -> BankFile:
+    """Raises `Invalid`, naming the cause, if the file as a whole is unreadable or ambiguous."""
+    if len(data) > MAX_UPLOAD_BYTES:
+        raise Invalid(f"The file is larger than {MAX_UPLOAD_BYTES >> 20} MiB. Split it.")
+    if not data.strip():
+        raise Invalid("The file is empty.")
+    register = Register(file_name, checked_text("The topic", options.topic, MAX_LABEL_CHARS, required=False))
+    bank = BankFile(format_of(file_name, data, options), [], [])
+    for read in _items(bank.format, data, options):
+        if isinstance(read, ReadItem):
+            read = item(read.place, register.admitted, read.place, read.question)
+        if isinstance(read, ReadItem):
+            bank.questions.append(read.question)
+        else:
+            bank.skipped.append(read)
+    return bank
+
+
+def _items(format: str, data: bytes, options: ImportOptions) -> Iterable[Item]:
+    # Imported on demand, so that a CSV file does not pay for the libraries of every other format.
+    reader = importlib.import_module(f"shared.banks.{READERS[format]}")
+    items = list(islice(reader.read(data, options), MAX_BANK_QUESTIONS + 1))
+    if len(items) > MAX_BANK_QUESTIONS:
+        raise Invalid(f"The file holds more than {MAX_BANK_QUESTIONS:,} questions, the limit of a bank.")
+    return items
