@@ -1,0 +1,1 @@
+"""Course text: files in, passages out."""
