@@ -5,6 +5,7 @@ from enum import StrEnum
 import msgspec
 
 MAX_PASSAGE_CHARS = 1200
+MAX_COURSE_PASSAGES = 50_000
 
 
 class Kind(StrEnum):

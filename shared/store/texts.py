@@ -2,20 +2,21 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
 
-from shared.documents.passages import Document, Passage, TextVersion
-from shared.errors import Conflict, Invalid, NotFound
+from shared.documents.passages import MAX_COURSE_PASSAGES, Document, Passage, TextVersion
+from shared.errors import Conflict, Invalid, NotFound, Overloaded
 from shared.store.connection import Store
 from shared.store.courses import IF_LIVE, Course, no_such_course
 from shared.store.keys import CoursePart, course_key, course_request_key
 from shared.store.requests import Request
+from shared.text.forms import Language, language_of
 
 MAX_TEXTS = 2000
-MAX_COURSE_PASSAGES = 50_000
 
 _PAGE = 500
 _LISTED_TOPICS = 100
@@ -79,6 +80,12 @@ local record = redis.call('HMGET', KEYS[1], 'uid', 'text_revision')
 if record[1] ~= ARGV[1] then return false end
 return {record[2] or 0, redis.call('HVALS', KEYS[2])}
 """
+# Without the check, a slow replica would bring back the words of a text that was just deleted.
+_KEEP = """#!lua
+for i = 1, #ARGV, 2 do
+  if redis.call('HEXISTS', KEYS[1], ARGV[i]) == 1 then redis.call('HSET', KEYS[2], ARGV[i], ARGV[i + 1]) end
+end
+"""
 _PARTS = (CoursePart.COURSE, CoursePart.TEXTS, CoursePart.PASSAGES, CoursePart.PASSAGE_INDEX)
 
 Outcome = Literal["added", "replaced", "unchanged"]
@@ -95,6 +102,7 @@ class CourseText(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     page_count: int = 0
     unreadable_pages: tuple[int, ...] = ()
     topics: tuple[str, ...] = ()
+    language: Language = "en"
     position: int = 0
 
     def field(self, number: int) -> str:
@@ -119,6 +127,8 @@ def described(document: Document) -> CourseText:
         page_count=document.page_count,
         unreadable_pages=document.unreadable_pages,
         topics=tuple(dict.fromkeys(p.topic for p in passages if p.kind.is_searched))[:_LISTED_TOPICS],
+        # A Korean name here and there does not make an English book Korean.
+        language="ko" if 10 * sum(language_of(p.text) == "ko" for p in passages) >= len(passages) else "en",
     )
 
 
@@ -186,6 +196,17 @@ class Texts:
         for text in texts:
             for passage in await self.read(course.uid, text):
                 yield passage
+
+    async def analyses(self, course_uid: str, text: CourseText, numbers: Sequence[int]) -> list[bytes | None]:
+        """What the retriever has computed from these passages. It is safe to lose."""
+        key = course_key(course_uid, CoursePart.PASSAGE_INDEX)
+        return await self._store.call("hmget", key, list(map(text.field, numbers))) if numbers else []
+
+    async def keep_analyses(self, course_uid: str, text: CourseText, values: Mapping[int, bytes]) -> None:
+        keys = [course_key(course_uid, part) for part in _PARTS[2:]]
+        flat = [part for number, value in values.items() for part in (text.field(number), value)]
+        with suppress(Overloaded):
+            await self._store.run(_KEEP, keys, flat)
 
 
 def text_changed(name: str) -> Conflict:

@@ -26,13 +26,14 @@ from nextq.v1 import bank_pb2 as nextq_dot_v1_dot_bank__pb2
 from nextq.v1 import text_pb2 as nextq_dot_v1_dot_text__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dnextq/v1/passage_search.proto\x12\x08nextq.v1\x1a\x13nextq/v1/bank.proto\x1a\x13nextq/v1/text.proto\"3\n\x0bTextVersion\x12\x12\n\ncourse_uid\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\"9\n\x11IndexTextsRequest\x12$\n\x05texts\x18\x01 \x01(\x0b\x32\x15.nextq.v1.TextVersion\"?\n\x12IndexTextsResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x17.nextq.v1.IndexProgress\"i\n\x15SearchPassagesRequest\x12$\n\x05texts\x18\x01 \x01(\x0b\x32\x15.nextq.v1.TextVersion\x12\r\n\x05query\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x0c\n\x04\x66ile\x18\x04 \x01(\t\"A\n\x16SearchPassagesResponse\x12\'\n\x07matches\x18\x01 \x03(\x0b\x32\x16.nextq.v1.PassageMatch\"e\n\x0cPassageMatch\x12\"\n\x07passage\x18\x01 \x01(\x0b\x32\x11.nextq.v1.Passage\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06\x63osine\x18\x03 \x01(\x01\x12\x12\n\nword_share\x18\x04 \x01(\x01\x32\xb6\x01\n\x14PassageSearchService\x12I\n\nIndexTexts\x12\x1b.nextq.v1.IndexTextsRequest\x1a\x1c.nextq.v1.IndexTextsResponse0\x01\x12S\n\x0eSearchPassages\x12\x1f.nextq.v1.SearchPassagesRequest\x1a .nextq.v1.SearchPassagesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dnextq/v1/passage_search.proto\x12\x08nextq.v1\x1a\x13nextq/v1/bank.proto\x1a\x13nextq/v1/text.proto\"3\n\x0bTextVersion\x12\x12\n\ncourse_uid\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\"9\n\x11IndexTextsRequest\x12$\n\x05texts\x18\x01 \x01(\x0b\x32\x15.nextq.v1.TextVersion\"?\n\x12IndexTextsResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x17.nextq.v1.IndexProgress\"i\n\x15SearchPassagesRequest\x12$\n\x05texts\x18\x01 \x01(\x0b\x32\x15.nextq.v1.TextVersion\x12\r\n\x05query\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x0c\n\x04\x66ile\x18\x04 \x01(\t\"A\n\x16SearchPassagesResponse\x12\'\n\x07matches\x18\x01 \x03(\x0b\x32\x16.nextq.v1.PassageMatch\"e\n\x0cPassageMatch\x12\"\n\x07passage\x18\x01 \x01(\x0b\x32\x11.nextq.v1.Passage\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06\x63osine\x18\x03 \x01(\x01\x12\x12\n\nword_share\x18\x04 \x01(\x01\x32\xb6\x01\n\x14PassageSearchService\x12I\n\nIndexTexts\x12\x1b.nextq.v1.IndexTextsRequest\x1a\x1c.nextq.v1.IndexTextsResponse0\x01\x12S\n\x0eSearchPassages\x12\x1f.nextq.v1.SearchPassagesRequest\x1a .nextq.v1.SearchPassagesResponseB3\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'nextq.v1.passage_search_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\010nextq.v1P\001Z\032nextq/gen/nextq/v1;nextqv1\252\002\010Nextq.V1'
   _globals['_TEXTVERSION']._serialized_start=85
   _globals['_TEXTVERSION']._serialized_end=136
   _globals['_INDEXTEXTSREQUEST']._serialized_start=138
