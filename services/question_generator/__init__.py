@@ -1,0 +1,1 @@
+"""Writes questions from course text, in English and Korean."""

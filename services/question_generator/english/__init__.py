@@ -1,0 +1,1 @@
+"""English questions, by a tuned FLAN-T5."""

@@ -1,0 +1,159 @@
+"""Questions made by rule. The model first learns from them, and they compete with its own when it serves."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from services.question_generator.korean.clauses import (
+    ANY,
+    COPULA,
+    DEFINED,
+    GAP,
+    MEANS,
+    TOPIC,
+    around_gap,
+    asking,
+    clause,
+    modifying,
+)
+from services.question_generator.korean.morphemes import Morpheme
+
+_IS_WHAT = asking(f"{TOPIC}무엇/NP {COPULA}")
+_IS_WHO = asking(f"{TOPIC}누구/NP {COPULA}")
+_IS_WHERE = asking(f"{TOPIC}어디/NP {COPULA}")
+_IS_WHEN = asking(f"{TOPIC}언제/NP {COPULA}")
+_IS_CALLED = asking("을/JKO 무엇/NP 이/VCP 라고/EC 하/VV ")
+_SUBJECT = re.compile(rf"(?:{TOPIC}|이/JKS )(?:,/SP )?(.+)")
+
+
+class _Frame(NamedTuple):
+    left: str
+    answer: str
+    right: str
+    is_name: bool
+
+
+def rule_questions(
+    left: Sequence[Morpheme], answer: Sequence[Morpheme], right: Sequence[Morpheme]
+) -> list[list[str]]:
+    """Ways to ask for the answer, as morphemes. Rules cannot tell who from what, so they offer both."""
+    own = around_gap(clause(m.key for m in left) + GAP + clause(m.key for m in right))
+    if not own or not answer:
+        return []
+    before, _, after = own.partition(GAP)
+    frame = _Frame(before, clause(m.key for m in answer), after, answer[-1].tag == "NNP")
+    for rule in (_reason, _duty, _condition, _definition, _term, _amount, _described, _subject, _other_noun):
+        if questions := list(rule(frame)):
+            return [question.split() for question in questions]
+    return []
+
+
+def _reason(frame: _Frame) -> Iterator[str]:
+    if re.search(r"위하/VV 어서?/E[CF] $", frame.answer):
+        noun = "목적/NNG "
+    elif re.search(r"(?:때문/NNB |므로/E[CF] )$", frame.answer):
+        noun = "이유/NNG "
+    else:
+        return
+    if frame.right == COPULA:
+        if stated := re.fullmatch(rf"(.+/ETM )(?:것/NNB |이유/NNG |까닭/NNG ){TOPIC}", frame.left):
+            yield stated[1] + noun + _IS_WHAT
+    elif result := re.sub(r"^(?:에/JKB )?(?:,/SP )?", "", frame.right):
+        yield modifying(frame.left + result) + noun + _IS_WHAT
+        yield asking(f"{frame.left}왜/MAG {result}")
+
+
+def _duty(frame: _Frame) -> Iterator[str]:
+    if frame.left and not frame.right and re.search(r"어야/EC (?:하|되)/V[XV] \S+/EF $", frame.answer):
+        yield asking(f"{frame.left}어떻/VA-I 게/EC 하/VV 어야/EC 하/VX ")
+
+
+def _condition(frame: _Frame) -> Iterator[str]:
+    result = re.sub(r"^(?:에/JKB )?(?:은/JX )?(?:,/SP )?", "", frame.right)
+    if result and re.search(r"/ETM (?:때|경우)/NNG $", frame.answer):
+        yield asking(f"{frame.left}어떤/MM 경우/NNG 에/JKB {result}")
+        yield asking(f"{frame.left}언제/MAG {result}")
+
+
+def _definition(frame: _Frame) -> Iterator[str]:
+    term = re.fullmatch(rf"(.+?)({DEFINED}|{TOPIC})(?:,/SP )?", frame.left)
+    if not term or not re.fullmatch(f"{COPULA}|{MEANS}", frame.right) or "/ETM" not in frame.answer:
+        return
+    if term[2] != TOPIC or frame.right != COPULA:
+        yield asking(f"{term[1]}이란/JX 무엇/NP {COPULA}")
+    else:
+        yield term[1] + _IS_WHAT
+        if kind := re.search(r"/ETM (\S+/NNG )$", frame.answer):
+            yield asking(f"{term[1]}{TOPIC}어떤/MM {kind[1]}{COPULA}")
+
+
+def _term(frame: _Frame) -> Iterator[str]:
+    meaning = re.fullmatch(rf"({DEFINED}|{TOPIC})(?:,/SP )?({ANY}+?)({COPULA}|{MEANS})", frame.right)
+    if meaning and not frame.left and not meaning[2].endswith("/NNB "):
+        if meaning[1] != TOPIC or meaning[3] != COPULA:
+            yield meaning[2] + _IS_CALLED
+        yield meaning[2] + _IS_WHAT
+        if frame.is_name:
+            yield meaning[2] + _IS_WHO
+
+
+def _amount(frame: _Frame) -> Iterator[str]:
+    number = re.search(r"\S+/(?:SN|NR) (\S+/(?:NNB|NNG|SW|SL) )?$", frame.answer)
+    if not number or not frame.right:
+        return
+    unit = number[1] or ""
+    if re.match("(?:년|월|일|세기|년대)/", unit) and not re.match("동안|간/|만/", frame.right):
+        rest = frame.left + re.sub(r"^(?:에/JKB )?(?:은/JX )?(?:,/SP )?", "", frame.right)
+        if not re.match(r"\S+/(?:J|VCP)", rest[len(frame.left) :]):
+            yield modifying(rest) + ("해/NNG " if unit == "년/NNB " else "것/NNB ") + _IS_WHEN
+            yield asking(f"{frame.left}언제/MAG {rest[len(frame.left) :]}")
+            return
+    left = re.sub(r"(?:약|총|대략)/MM $", "", frame.left)
+    yield asking(left + (f"몇/MM {unit}" if unit else "얼마/NNG ") + frame.right)
+
+
+def _described(frame: _Frame) -> Iterator[str]:
+    """An answer with a long modifier before it is asked for by that modifier alone."""
+    modifier = re.split(r"(?<=/EC ),/SP ", frame.left)[-1].split(TOPIC)[-1]
+    if modifier.count(" ") >= 6 and re.search(r"[ᆫ는던]/ETM $", modifier):
+        yield modifier + (_kind(frame) or "것/NNB ") + _IS_WHAT
+        if frame.is_name:
+            yield modifier + "사람/NNG " + _IS_WHO
+
+
+def _subject(frame: _Frame) -> Iterator[str]:
+    rest = _SUBJECT.fullmatch(frame.right)
+    # A subject inside a modifier is not the subject of the whole clause.
+    if not rest or (frame.right.startswith("이/JKS") and re.search("/ETM|/EC", rest[1])):
+        return
+    if frame.left.endswith("/ETM ") or TOPIC in frame.left:
+        return
+    described = modifying(frame.left + rest[1])
+    if kind := _kind(frame):
+        yield described + kind + _IS_WHAT
+    yield described + "것/NNB " + _IS_WHAT
+    if frame.is_name:
+        yield described + "사람/NNG " + _IS_WHO
+
+
+def _other_noun(frame: _Frame) -> Iterator[str]:
+    left, right = frame.left, re.sub(r"^은/JX ", "이/JKS ", frame.right)
+    if not re.match(r"\S+/(?:J|VCP)|등/NNB", right) or left.endswith(("/ETM ", "/MM ")):
+        return
+    if kind := _kind(frame):
+        yield asking(f"{left}어떤/MM {kind}{right}")
+    if frame.is_name and (place := re.match(r"에서?/JKB ", right)):
+        yield asking(f"{left}어디/NP {right}")
+        yield modifying(left + right[place.end() :]) + "곳/NNG " + _IS_WHERE
+        return
+    if right.startswith("에게/") or (frame.is_name and not right.startswith(COPULA)):
+        yield asking(f"{left}누구/NP {right}")
+    yield asking(f"{left}무엇/NP {right}")
+    if (last := re.fullmatch(r"을/JKO ((?:(?!\S+/E[CT])\S+ )+)", right)) and not left.endswith("/ETM "):
+        yield modifying(left + last[1]) + "것/NNB " + _IS_WHAT
+
+
+def _kind(frame: _Frame) -> str:
+    """The last noun of a longer answer says what kind of thing it is, and the question may say so too."""
+    head = re.search(r"/(?:ETM|SL|NNG) (\S{2,}/NNG )$", frame.answer)
+    return head[1] if head and not frame.is_name and "/JC" not in frame.answer else ""

@@ -1,0 +1,1 @@
+"""Trains the English and the Korean question writers."""
