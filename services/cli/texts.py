@@ -68,7 +68,7 @@ def add(
 
 
 def send_text(client: Client, first: pb.AddTextRequest, data: bytes) -> pb.TextChange:
-    """Add one text, with a progress bar. A course that does not exist is made once the file proves readable."""
+    """Add one text, with a progress bar. A missing course is made once the file proves readable."""
     first.request_id = new_request_id()
     try:
         return _sent(client, first, data)

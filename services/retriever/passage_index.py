@@ -19,7 +19,7 @@ class PassageIndex:
     def __init__(
         self, revision: int, encoder: Encoder | None, texts: Mapping[str, Sequence[PassageEntry]]
     ) -> None:
-        """`texts` holds each text's searched passages, by the text's digest. With none, there is no encoder."""
+        """`texts` holds each text's searched passages, by digest. With no texts there is no encoder."""
         self.revision, self.encoder, self.texts = revision, encoder, texts
         self.entries = [entry for entries in texts.values() for entry in entries]
         packed = np.frombuffer(b"".join(entry.analysis.vectors for entry in self.entries), np.float16)

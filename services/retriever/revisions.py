@@ -21,7 +21,7 @@ Report = Callable[[int, int], None]
 
 
 class Revisions(Generic[Index]):
-    """`update` takes a course's uid, its last index and where to report progress, and makes the current index."""
+    """`update` makes the current index, given a course's uid, its last index and where to report."""
 
     def __init__(
         self,

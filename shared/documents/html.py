@@ -17,8 +17,8 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _TERMS = frozenset({"b", "strong", "dfn"})
 _ROLES = {"li": Role.ITEM, "figcaption": Role.CAPTION, "caption": Role.CAPTION, "dd": Role.DEFINITION}
 _BLOCKS = frozenset(
-    """address article aside blockquote body center dd details div dl dt fieldset figcaption figure footer form
-    header hr legend li main ol p section summary td th tr ul caption""".split()  # noqa: SIM905
+    """address article aside blockquote body center dd details div dl dt fieldset figcaption figure footer
+    form header hr legend li main ol p section summary td th tr ul caption""".split()  # noqa: SIM905
 )
 _CREDIT = re.compile(r" ?\(credit\b[^()]*\)")
 

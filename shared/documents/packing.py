@@ -53,7 +53,7 @@ def _groups(section: Section) -> Iterator[list[Block]]:
         group, used = _lead_in(before, run), 0
         for block in (piece for whole in run for piece in _pieces(whole)):
             total = sum(size(each.text) + 1 for each in group) + size(block.text)
-            if used and (total > _TARGET or block.pages[:1] != group[-1].pages[:1] and used > _TARGET / 3):
+            if used and (total > _TARGET or (block.pages[:1] != group[-1].pages[:1] and used > _TARGET / 3)):
                 yield group
                 group, used = [], 0
             elif total > MAX_PASSAGE_CHARS:

@@ -146,7 +146,10 @@ def _edges(lines: list[Line], number: int) -> tuple[float, float]:
     ]
     # A much wider line is a title or an abstract that runs across two columns.
     rights = [n.right for n in column if n.right - n.left < 1.9 * (line.right - line.left)]
-    return min(n.left for n in column), max(rights, default=line.right)
+    # In justified text, the edge is where most lines end, even if a long address sticks out.
+    common, count = Counter(map(round, rights or [line.right])).most_common(1)[0]
+    justified = count >= 4 and common > line.right - line.size
+    return min(n.left for n in column), common if justified else max(rights, default=line.right)
 
 
 def _is_full(last: Line, line: Line, edge: float) -> bool:

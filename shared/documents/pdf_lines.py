@@ -1,4 +1,4 @@
-"""The lines of text on each page of a PDF, with their places and type, in the order in which they are drawn."""
+"""The lines on each page of a PDF, with their places and type, in the order in which they are drawn."""
 
 import ctypes
 import math
@@ -21,6 +21,8 @@ MAX_PAGES = 5000
 
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi|cmbx")
 _MONOSPACED = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|monaco|cmtt|coding")
+# A number raised after punctuation or a whole word points to a footnote. After x or cm it is a power.
+_BEFORE_FOOTNOTE_MARK = re.compile(r"(?:[.,”가-힣]|[a-z]{5})$")
 _LINE_END_HYPHENS = (0x02, 0xFFFE)
 
 
@@ -170,8 +172,7 @@ def _line(page: int, glyphs: list[_Glyph]) -> Line:
     for (is_raised, bold), group in groupby(_without_false_spaces(glyphs), looks):
         # PDFium gives UTF-16, so a rare character comes as two halves.
         text = "".join(g.text for g in group).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        # A number raised after punctuation is a footnote's mark.
-        if not (is_raised and text.isdigit() and runs.text.endswith((".", ",", "”"))):
+        if not (is_raised and text.isdigit() and _BEFORE_FOOTNOTE_MARK.search(runs.text[-5:])):
             runs.add(raised(text) if is_raised else text, bold)
     spaced = any(
         glyph.text == " " and not glyph.guessed for glyph in glyphs[-3:] if glyph.left == glyphs[-1].left

@@ -9,7 +9,9 @@ from shared.documents.shapes import is_prose
 
 _MAX_ROWS = 3
 _PAGE_NUMBER = re.compile(r"(?i)[-–— ]*(?:page )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:/|of) ?\d{1,4})?[-–— ]*")
-_PRINT_STAMP = re.compile(r"(?:file|https?)://\S+|[\d/. -]{6,13},? (?:오[전후] )?\d\d?:\d\d(?: [AP]M)?")
+_PRINT_STAMP = re.compile(
+    r"(?:file|https?)://\S+|\d+/\d+|[\d/. -]{6,13},? (?:오[전후] )?\d\d?:\d\d(?: [AP]M)?"
+)
 
 
 def body_size(pages: list[list[Line]]) -> float:
@@ -68,4 +70,4 @@ def _is_stamp(row: list[Line], body: float) -> bool:
     """What gives a margin away even on a single page."""
     if len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text):
         return True
-    return len(row) == 2 and row[0].size < body and bool(_PRINT_STAMP.fullmatch(row[0].text))
+    return len(row) == 2 and row[0].size < body and any(_PRINT_STAMP.fullmatch(each.text) for each in row)

@@ -1,4 +1,4 @@
-"""Plain text as blocks: wrapped lines are rejoined, and headings, lists, tables and code are told by their looks."""
+"""Plain text as blocks. Wrapped lines are rejoined, and structure is told by its looks."""
 
 import re
 import textwrap

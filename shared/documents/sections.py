@@ -15,17 +15,18 @@ _NUMBER = re.compile(
 )
 EXERCISE_TITLE = re.compile(
     r"(?:(?:review|study|practice|discussion|critical thinking|self-check|chapter) (?:questions|problems|"
-    r"exercises)|exercises|multiple[ -]choice(?: questions)?|free response|true or false|quiz|"
-    r"answer key|check your understanding|(?:연습|확인|복습|예상|기출|객관식|주관식) ?문제|퀴즈|정답(?:과| 및) 해설)"
+    r"exercises)|exercises|multiple[ -]choice(?: questions)?|free response|true or false|quiz|answer key|"
+    r"check your understanding|(?:연습|확인|복습|예상|기출|객관식|주관식) ?문제|"
+    r"퀴즈|정답(?:과| 및) 해설)"
 )
 OBJECTIVES_TITLE = re.compile(r"learning (?:objectives|outcomes|goals)|학습 ?(?:목표|내용)")
 LISTING_TITLE = re.compile(
-    r"(?:table of )?contents|references|bibliography|works cited|further reading|see also|external links|index|"
-    r"sources|notes|목차|차례|참고 ?(?:문헌|자료)|찾아보기|색인|출처"
+    r"(?:table of )?contents|references|bibliography|works cited|further reading|see also|external links|"
+    r"index|sources|notes|목차|차례|참고 ?(?:문헌|자료)|찾아보기|색인|출처"
 )
 _GENERAL_TITLE = re.compile(
-    r"(?:(?:section|chapter) )?(?:summary|review)|introduction|overview|conclusions?|glossary|key (?:terms|points)|"
-    r"examples?|요약|정리|개요|소개|서론|결론|들어가며|마치며|용어(?: 정리)?|예제|예시"
+    r"(?:(?:section|chapter) )?(?:summary|review)|introduction|overview|conclusions?|glossary|"
+    r"key (?:terms|points)|examples?|요약|정리|개요|소개|서론|결론|들어가며|마치며|용어(?: 정리)?|예제|예시"
 )
 
 
@@ -82,6 +83,7 @@ def sections(blocks: Iterable[Block]) -> Iterator[Section]:
 def _by_looks(block: Block) -> Block:
     """A short paragraph that is all bold is a heading."""
     titled = block.is_bold and is_title(block.text) and not is_prose(block.text)
-    if block.role is Role.PARAGRAPH and titled and block.kind is None:
+    in_contents = re.fullmatch(r"[\d.]+ .+ \d+", block.text[:200])
+    if block.role is Role.PARAGRAPH and titled and block.kind is None and not in_contents:
         return replace(block, role=Role.HEADING, level=MINOR_LEVEL)
     return block

@@ -13,7 +13,7 @@ BULLET = re.compile(r"[•◦▪▫■□●○◆◇▶►‣⁃·※✓➢\uf0
 NUMBERING = re.compile(r"(?:\(?(?:\d{1,3}|[a-hA-H]|[ivx]{2,4}|[가나다라마ㄱㄴㄷㄹ])[.)]\s+|[①-⑳]\s*)")
 OPTION = re.compile(r"\(?[a-eA-E][.)]\s|[①-⑤]")
 CAPTION = re.compile(r"[\[<]?(?:Figure|Fig\.|Table|그림|표) ?\d+(?:[.-]\d+)*(?:[.:\]>]|\s+(?![a-z]))")
-CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4}\s?[\divx]{1,4}$")
+CONTENTS_ENTRY = re.compile(r"(?:[.·…] ?){4}[;:]?\s?[\divx]{1,4}$")
 
 _CODE = re.compile(
     r"(?:[{}]|[)\]\w]\);|\(\);)$|^(?:>>>|\$|#include|#!|//|/\*|<\?)[ /<\w]|^</?[a-z][^<>]*>"
@@ -22,7 +22,7 @@ _CODE = re.compile(
 )
 _CITATION = re.compile(
     r"\((?:1[5-9]|20)\d\d[a-z]?[),]|[,.] (?:1[5-9]|20)\d\d[a-z]?[.;)]|https?://|\bdoi\b|\bISBN\b|\bpp?\. ?\d"
-    r"|\bet al\b|^\[\d+\]"
+    r"|\bet al\b|^\[[\w+]+\] "
 )
 _AUTHOR = re.compile(
     r"(?:\[\d+\] |\d+\. )?(?:[A-Z][\w'’-]+, [A-Z]\.|[가-힣]{2,4}[.,]? ?\(\d{4}\)\.)|\[\d+\] "

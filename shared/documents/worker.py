@@ -5,7 +5,9 @@ import os
 import resource
 import sys
 import traceback
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from subprocess import DEVNULL, PIPE
 
 import msgspec
 
@@ -17,6 +19,7 @@ MAX_MEMORY_BYTES = 2 << 30
 MAX_CPU_SECONDS = 300
 
 _REPORT_PAGES = 10
+_turns = asyncio.Semaphore(2)
 
 
 class _Update(msgspec.Struct, omit_defaults=True):
@@ -29,30 +32,33 @@ class _Update(msgspec.Struct, omit_defaults=True):
 async def read_apart(name: str, data: bytes, format: str = "") -> AsyncGenerator[tuple[int, int] | Document]:
     """Pages read and pages in all, from time to time, and last the document. Closing it stops the work."""
     format = format_of(checked_name(name), format, data)
+    async with _turns, _process(format) as (requests, replies):
+        requests.write(msgspec.msgpack.encode((name, data)))
+        requests.close()
+        while (line := await replies.readline()).endswith(b"\n"):
+            yield (update := _understood(line))
+            if isinstance(update, Document):
+                return
+    raise Invalid(
+        f"The file could not be read within {MAX_MEMORY_BYTES >> 20:,} MiB of memory and {MAX_CPU_SECONDS} "
+        "seconds. It may be damaged. Export it again, or split it."
+    )
+
+
+@asynccontextmanager
+async def _process(format: str) -> AsyncIterator[tuple[asyncio.StreamWriter, asyncio.StreamReader]]:
     command = (sys.executable, "-P", "-m", __name__, format, str(MAX_MEMORY_BYTES), str(MAX_CPU_SECONDS))
-    # The process needs none of the suite's keys.
+    # The process needs none of the suite's keys, and each thread of a pool would count as memory.
     environment = {key: value for key, value in os.environ.items() if not key.startswith("NEXTQ_")}
-    pipe, null = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
+    environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     process = await asyncio.create_subprocess_exec(
-        *command,
-        stdin=pipe,
-        stdout=pipe,
-        stderr=null,
-        env=environment | {"OMP_NUM_THREADS": "1"},
-        limit=1 << 28,
+        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, limit=MAX_MEMORY_BYTES
     )
     assert process.stdin and process.stdout
     try:
-        process.stdin.write(msgspec.msgpack.encode((name, data)))
-        process.stdin.close()
-        async for line in process.stdout:
-            if line.endswith(b"\n"):
-                yield (update := _understood(line))
-                if isinstance(update, Document):
-                    return
-        raise _too_much()
+        yield process.stdin, process.stdout
     finally:
-        if process.returncode is None:
+        with suppress(ProcessLookupError):
             process.kill()
         await process.wait()
 
@@ -62,13 +68,6 @@ def _understood(line: bytes) -> tuple[int, int] | Document:
     if result := update.progress or update.document:
         return result
     raise Invalid(update.refusal) if update.refusal else RuntimeError(update.fault)
-
-
-def _too_much() -> Invalid:
-    return Invalid(
-        f"The file could not be read within {MAX_MEMORY_BYTES >> 20:,} MiB of memory and {MAX_CPU_SECONDS} seconds. "
-        "It may be damaged. Export it again, or split it."
-    )
 
 
 def _send(update: _Update) -> None:

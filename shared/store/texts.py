@@ -1,4 +1,4 @@
-"""Course texts. Adding, replacing or deleting one is one atomic step that moves the course's text revision."""
+"""Course texts. Adding, replacing or deleting one is one atomic step that moves the text revision."""
 
 import asyncio
 import hashlib
@@ -92,7 +92,7 @@ Outcome = Literal["added", "replaced", "unchanged"]
 
 
 class CourseText(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The fields are described in protos/nextq/v1/text.proto. Lua cannot write an empty list, so none is kept."""
+    """text.proto describes the fields. Defaults are omitted, as Lua cannot write an empty list."""
 
     name: str
     format: str
