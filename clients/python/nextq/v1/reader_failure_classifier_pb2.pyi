@@ -65,7 +65,7 @@ class AssessRequest(_message.Message):
     BACKGROUND_FIELD_NUMBER: _builtins.int
     method: Global___FailureMethod.ValueType
     background: _builtins.bool
-    """Run only while no learner's question is waiting."""
+    """Accepted for symmetry with ReadRequest. An assessment takes milliseconds, so none waits for another."""
     @_builtins.property
     def attempts(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadingAttempt]: ...
     def __init__(

@@ -24,15 +24,18 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15nextq/v1/reader.proto\x12\x08nextq.v1\"p\n\x0bReadRequest\x12\'\n\x07queries\x18\x01 \x03(\x0b\x32\x16.nextq.v1.ReadingQuery\x12$\n\x06reader\x18\x02 \x01(\x0e\x32\x14.nextq.v1.ReaderKind\x12\x12\n\nbackground\x18\x03 \x01(\x08\"J\n\x0cReadingQuery\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x10\n\x08passages\x18\x02 \x03(\t\x12\x16\n\x0etaught_answers\x18\x03 \x03(\t\"3\n\x0cReadResponse\x12#\n\x08readings\x18\x01 \x03(\x0b\x32\x11.nextq.v1.Reading\"\xe2\x01\n\x07Reading\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x10\n\x08sentence\x18\x02 \x01(\t\x12\x14\n\x07passage\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07\x65xcerpt\x18\x04 \x01(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x01\x12\r\n\x05model\x18\x06 \x01(\t\x12/\n\x07signals\x18\x07 \x03(\x0b\x32\x1e.nextq.v1.Reading.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_passage*p\n\nReaderKind\x12\x1b\n\x17READER_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10READER_KIND_FAST\x10\x01\x12\x17\n\x13READER_KIND_CAREFUL\x10\x02\x12\x16\n\x12READER_KIND_MEMORY\x10\x03\x32\x46\n\rReaderService\x12\x35\n\x04Read\x12\x15.nextq.v1.ReadRequest\x1a\x16.nextq.v1.ReadResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15nextq/v1/reader.proto\x12\x08nextq.v1\"p\n\x0bReadRequest\x12\'\n\x07queries\x18\x01 \x03(\x0b\x32\x16.nextq.v1.ReadingQuery\x12$\n\x06reader\x18\x02 \x01(\x0e\x32\x14.nextq.v1.ReaderKind\x12\x12\n\nbackground\x18\x03 \x01(\x08\"J\n\x0cReadingQuery\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x10\n\x08passages\x18\x02 \x03(\t\x12\x16\n\x0etaught_answers\x18\x03 \x03(\t\"3\n\x0cReadResponse\x12#\n\x08readings\x18\x01 \x03(\x0b\x32\x11.nextq.v1.Reading\"\xe2\x01\n\x07Reading\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x10\n\x08sentence\x18\x02 \x01(\t\x12\x14\n\x07passage\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07\x65xcerpt\x18\x04 \x01(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x01\x12\r\n\x05model\x18\x06 \x01(\t\x12/\n\x07signals\x18\x07 \x03(\x0b\x32\x1e.nextq.v1.Reading.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_passage*p\n\nReaderKind\x12\x1b\n\x17READER_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10READER_KIND_FAST\x10\x01\x12\x17\n\x13READER_KIND_CAREFUL\x10\x02\x12\x16\n\x12READER_KIND_MEMORY\x10\x03\x32K\n\rReaderService\x12:\n\x04Read\x12\x15.nextq.v1.ReadRequest\x1a\x16.nextq.v1.ReadResponse\"\x03\x90\x02\x01\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'nextq.v1.reader_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\010nextq.v1P\001Z\032nextq/gen/nextq/v1;nextqv1\252\002\010Nextq.V1'
   _globals['_READING_SIGNALSENTRY']._loaded_options = None
   _globals['_READING_SIGNALSENTRY']._serialized_options = b'8\001'
+  _globals['_READERSERVICE'].methods_by_name['Read']._loaded_options = None
+  _globals['_READERSERVICE'].methods_by_name['Read']._serialized_options = b'\220\002\001'
   _globals['_READERKIND']._serialized_start=507
   _globals['_READERKIND']._serialized_end=619
   _globals['_READREQUEST']._serialized_start=35
@@ -46,5 +49,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_READING_SIGNALSENTRY']._serialized_start=447
   _globals['_READING_SIGNALSENTRY']._serialized_end=493
   _globals['_READERSERVICE']._serialized_start=621
-  _globals['_READERSERVICE']._serialized_end=691
+  _globals['_READERSERVICE']._serialized_end=696
 # @@protoc_insertion_point(module_scope)

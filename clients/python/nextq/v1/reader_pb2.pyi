@@ -35,7 +35,7 @@ class _ReaderKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ReaderKind
     """A memory network that picks a whole sentence: one of the passages', or a taught answer."""
 
 class ReaderKind(_ReaderKind, metaclass=_ReaderKindEnumTypeWrapper):
-    """Each kind but the story memory has one model for English and one for Korean."""
+    """Each kind has one model for English and one for Korean."""
 
 READER_KIND_UNSPECIFIED: ReaderKind.ValueType  # 0
 """The same as READER_KIND_FAST."""

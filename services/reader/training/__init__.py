@@ -1,0 +1,1 @@
+"""Trains the readers, and records their mistakes for the failure classifier."""

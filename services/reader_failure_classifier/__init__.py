@@ -1,0 +1,1 @@
+"""Says how likely a reader is to be wrong."""

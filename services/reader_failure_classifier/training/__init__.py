@@ -1,0 +1,1 @@
+"""Trains the failure classifier on the readers' recorded mistakes."""
