@@ -1,5 +1,6 @@
 """A span of a sentence that is worth asking for."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Kind = Literal["definition", "term", "reason", "method", "fact"]
@@ -10,3 +11,12 @@ class Pick(NamedTuple):
     start: int
     end: int
     kind: Kind
+
+
+def apart(picks: Iterable[Pick]) -> list[Pick]:
+    """The picks, less any that overlaps an earlier one."""
+    kept: list[Pick] = []
+    for pick in picks:
+        if all(pick.end <= other.start or other.end <= pick.start for other in kept):
+            kept.append(pick)
+    return kept

@@ -7,7 +7,9 @@ def writing_prompt(cue: Cue, *, exam: bool) -> str:
     """`exam` asks for the manner of the textbook examples rather than that of reading-comprehension sets."""
     kind = "an exam question" if exam else "a question"
     marked = f"{cue.lead} {cue.left} ** {cue.answer} ** {cue.right}"
-    return " ".join(f'Write {kind} whose answer is "{cue.answer}". Topic: {cue.heading}. Text: {marked}'.split())
+    return " ".join(
+        f'Write {kind} whose answer is "{cue.answer}". Topic: {cue.heading}. Text: {marked}'.split()
+    )
 
 
 def picking_prompt(sentence: str, *, exam: bool) -> str:

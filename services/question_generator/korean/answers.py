@@ -28,7 +28,9 @@ _PATTERNS: tuple[tuple[Kind, str], ...] = (
     ("fact", r"(?<![^ ])((?:\S+/SN (?:\S+/NR )*\S+/(?:NNB|SW|SL) )+)"),
     ("fact", rf"(?<![^ ])({_PHRASE})(?=\S+/(?:JK[SOBC]|JX|VCP) )"),
 )  # fmt: skip
-_EMPTY = re.compile("^(?:때|경우|다음|이후|이전|당시|정도|결과|대부분|일부|모두|자신|관련|필요|뒤|후|전|중)$|적$")
+_EMPTY = re.compile(
+    "^(?:때|경우|다음|이후|이전|당시|정도|결과|대부분|일부|모두|자신|관련|필요|뒤|후|전|중)$|적$"
+)
 _COMPILED = [(kind, re.compile(pattern)) for kind, pattern in _PATTERNS]
 
 

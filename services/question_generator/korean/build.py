@@ -40,7 +40,9 @@ class _Method(torch.nn.Module):
 
 
 def pack_vocabulary(keys: Sequence[str]) -> dict[str, Floats]:
-    return {_VOCABULARY: np.frombuffer(json.dumps(keys, ensure_ascii=False).encode(), np.uint8).astype(np.float32)}
+    return {
+        _VOCABULARY: np.frombuffer(json.dumps(keys, ensure_ascii=False).encode(), np.uint8).astype(np.float32)
+    }
 
 
 def build(base: Path, weights: Path, output: Path) -> None:
@@ -66,7 +68,13 @@ def _export_network(network: Network, bert_width: int, output: Path) -> None:
 
     memory, cross = network.encode(*inputs.values())
     past = torch.zeros(LAYERS, 2, 3, 2 * WIDTH)
-    inputs = {"written": ids[:, :5].repeat(2, 1), "past": past, "source": ids.repeat(2, 1), "memory": memory, "cross": cross}
+    inputs = {
+        "written": ids[:, :5].repeat(2, 1),
+        "past": past,
+        "source": ids.repeat(2, 1),
+        "memory": memory,
+        "cross": cross,
+    }
     axes = {
         "written": {0: "beams", 1: "steps"},
         "past": {1: "beams", 2: "done"},

@@ -33,7 +33,12 @@ class Decoder:
     def __init__(self, graphs: Graphs, source: Source) -> None:
         self._session = graphs.decoder
         self.source = np.array([graphs.vocabulary.ids(source.keys, source.keys)], np.int64)
-        columns = {"first": source.first_pieces, "last": source.last_pieces, "tags": source.tags, "places": source.places}
+        columns = {
+            "first": source.first_pieces,
+            "last": source.last_pieces,
+            "tags": source.tags,
+            "places": source.places,
+        }
         inputs = {name: np.array([column], np.int64) for name, column in columns.items()}
         bert = graphs.bert.run_now([source.pieces])[0][None]
         self._memory, self._cross = graphs.encoder.run(None, {"bert": bert, "source": self.source, **inputs})
@@ -45,6 +50,12 @@ class Decoder:
         if past is None:
             past = np.zeros((len(self._cross), len(written), 0, self._cross.shape[-1]), np.float32)
         source = self.source.repeat(len(written), 0)
-        inputs = {"written": written, "past": past, "source": source, "memory": self._memory, "cross": self._cross}
+        inputs = {
+            "written": written,
+            "past": past,
+            "source": source,
+            "memory": self._memory,
+            "cross": self._cross,
+        }
         probabilities, past = self._session.run(None, {name: inputs[name] for name in self._inputs})
         return np.log(probabilities + 1e-9), past

@@ -61,9 +61,14 @@ def tag(key: str) -> str:
     return key.rpartition("/")[2]
 
 
-def spell(keys: Sequence[str], source: Sequence[Morpheme]) -> str:
-    """The text of `keys`. Morphemes that were neighbours in `source` are spaced as they were there."""
-    spaced = {(a.key, b.key): a.end < b.start for a, b in pairwise(source) if a.start <= b.start}
+def spell(keys: Sequence[str], *sources: Sequence[Morpheme]) -> str:
+    """The text of `keys`. Morphemes that were neighbours in a source are spaced as they were there."""
+    spaced = {
+        (a.key, b.key): a.end < b.start
+        for source in sources
+        for a, b in pairwise(source)
+        if a.start <= b.start
+    }
     words = [list(keys[:1])]
     for pair in pairwise(keys):
         if spaced.get(pair, _spaced(*pair)):

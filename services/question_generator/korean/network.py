@@ -111,7 +111,9 @@ class Network(nn.Module):
             generated = self._mix(generated, states, source, memory, _trails(matches)[:, done:])
         return generated, torch.stack(pasts)
 
-    def _mix(self, generated: Tensor, states: Tensor, source: Tensor, memory: Tensor, trails: Tensor) -> Tensor:
+    def _mix(
+        self, generated: Tensor, states: Tensor, source: Tensor, memory: Tensor, trails: Tensor
+    ) -> Tensor:
         """P(w) = p_gen P_vocab(w) + (1 - p_gen) times the attention on the places that hold w."""
         scores = self.pointer(states) @ memory.transpose(1, 2) * WIDTH**-0.5
         scores = scores + (trails * self.trail(states)[:, :, None]).sum(3) * 2 + _padding(source)

@@ -42,6 +42,10 @@ class Source(msgspec.Struct, array_like=True):
     first_pieces: list[int]
     last_pieces: list[int]
 
+    @property
+    def sentence_keys(self) -> list[str]:
+        return [key for key, place in zip(self.keys, self.places, strict=True) if place <= 2 * _REACH]
+
 
 def parts_of(cue: Cue) -> Parts:
     start, end = len(cue.left), len(cue.left) + len(cue.answer)

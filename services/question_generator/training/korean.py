@@ -70,7 +70,10 @@ def _row(lesson: Lesson, manner: int, words: Vocabulary, copies: bool) -> Row:
     question = [manner, *words.ids(lesson.question, source.keys if copies else []), END]
     ids = words.ids(source.keys, source.keys)
     columns = (source.pieces, source.first_pieces, source.last_pieces, ids, source.tags, source.places)
-    return [np.array(column, np.int16 if column is not source.pieces else np.int32) for column in (*columns, question)]
+    return [
+        np.array(column, np.int16 if column is not source.pieces else np.int32)
+        for column in (*columns, question)
+    ]
 
 
 def _size(row: Row) -> int:

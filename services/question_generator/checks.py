@@ -1,0 +1,75 @@
+"""Faults that can be seen in a question's wording alone."""
+
+import re
+
+from services.question_generator.cues import Cue
+from shared.generation import Cause
+from shared.text.forms import Language, folded
+from shared.text.overlap import share_found, terms
+
+_POINTS_AT_TEXT = {
+    "en": re.compile(
+        r"""\b(?:fig(?:ure)?\.?\ ?\d|table\ \d|(?:the|this)\ (?:figure|table\ (?:above|below)|diagram|passage|text|author
+        |chapter|section|example|photo|picture|paragraph|article|following|equation|former|latter)
+        |(?:shown|mentioned|described|listed|discussed)\ (?:above|below|here|earlier)|mentioned|here
+        |this|these|those(?!\ (?:that|who|of))|such(?!\ as)|else|another|the\ other|also|besides|now)\b""",
+        re.VERBOSE,
+    ),
+    "ko": re.compile(
+        r"(?:^| )(?:이|그|저|이런|그런|이러한|그러한|이와|이를|이는|이에|이로|위의|아래의?|앞의|앞에서|본|여기\S*|이것\S*|그것\S*"
+        r"|그[는가의를]|그녀\S*|그들\S*|이들\S*|이때|이렇게|그렇게|그중\S*|또한?|역시) |그림|표 ?\d|다음과"
+    ),
+}
+_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|him|his|she|her)\b(?! (?:called|take|mean|important))")
+_ASKS = {
+    "en": re.compile(r"\b(?:what|which|who|whom|whose|when|where|why|how)\b.*\?$"),
+    "ko": re.compile(r"(?:무엇|무슨|누[구가]|언제|어디|어떤|어느|어떻|어떠|왜|몇|얼마).*\?$|[은는]\?$"),
+}
+_EMPTY_WORDS = frozenset(
+    terms("name called term kind type thing happen use mean example one way 무엇인가 이유 어떤 하는가")
+)
+_MAX_CHARS = {"en": 170, "ko": 110}
+
+
+def fault(question: str, cue: Cue, language: Language) -> Cause | None:
+    text = folded(question)
+    if not _ASKS[language].search(text) or _is_garbled(text) or len(text) > _MAX_CHARS[language]:
+        return Cause.ILL_FORMED
+    if _POINTS_AT_TEXT[language].search(text) or _has_loose_pronoun(text) or _is_empty(text):
+        return Cause.NEEDS_PASSAGE
+    if _gives_away(text, cue.answer):
+        return Cause.GIVES_ANSWER
+    return None
+
+
+def is_usable_answer(answer: str, language: Language) -> bool:
+    """Whether a learner could give it without having the passage to point at."""
+    text = folded(answer)
+    leans = _POINTS_AT_TEXT[language].match(f"{text} ") or re.search(r"\b(?:this|these|those)\b", text)
+    return bool(terms(text)) and not leans and _is_balanced(text)
+
+
+def _is_garbled(text: str) -> bool:
+    stutters = re.search(r"\b(\w+(?: \w+){0,3}) \1\b", text)
+    return bool(stutters) or text.count("?") > 1 or not _is_balanced(text)
+
+
+def _is_balanced(text: str) -> bool:
+    quotes = len(re.findall(r'(?<!\d)"|"(?=\w)', text))
+    return text.count("(") == text.count(")") and text.count("[") == text.count("]") and quotes % 2 == 0
+
+
+def _has_loose_pronoun(text: str) -> bool:
+    """A pronoun is fine once the question has named something for it to stand for."""
+    pronoun = _PRONOUN.search(text)
+    return bool(pronoun and _is_empty(text[: pronoun.start()]))
+
+
+def _gives_away(question: str, answer: str) -> bool:
+    """The question may name the answer's kind ("Which enzyme...?"), but must leave something to say."""
+    own = set(terms(answer))
+    return share_found(list(own), terms(question)) > (0.5 if len(own) > 2 else 0.75)
+
+
+def _is_empty(text: str) -> bool:
+    return _EMPTY_WORDS.issuperset(terms(text))

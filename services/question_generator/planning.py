@@ -1,0 +1,102 @@
+"""Orders a text's sentences so that the first few are both what it is about and spread over all of it."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import msgspec
+import numpy as np
+
+from services.question_generator import statements
+from shared.documents.passages import Kind, Passage
+from shared.generation import Cause, Plan, Target
+from shared.text.overlap import terms
+from shared.text.sentences import sentence_spans
+
+_TEACHES = re.compile(
+    r"\b(?:called|known as|termed|refers? to|defined as|(?:is|are) (?:an?|the) \w+ (?:\w+ )?(?:that|which|of|where)"
+    r"|because|in order to|purpose|function|role|takes? place|consists? of|results? in)\b"
+    r"|란 |라고 (?:한|합|부)|말(?:한|합니)다|의미(?:한|합니)다|때문|므로|위해|구분|[는한은] \S+(?: \S+)?(?:입니다|이다)"
+)
+_LEANS_BACK = re.compile(
+    r"^(?:\w+, )?(?:This|That|These|Those|It|They|Their|Its|He|She|Such|Both|Others?|Each|Here|There|Then|Now|Even)\b"
+    r"|\b(?:this|these|those|such(?! as))\b|(?:^| )(?:이는|이것|그것|이러한|이런|그런|이|그|여기서) "
+)
+_ASIDE = re.compile(
+    r"\b(?:[Ff]or (?:example|instance)|[Ii]magine|seems?|perhaps|might|like an?|similar to|just as|you|your|we|our)\b"
+    r"|예를 들|예로|예시"
+)
+_LONG_WORDS = 32
+_SPREAD = 0.4
+"""The most that a sentence loses, as a share of its weight, by standing next to one that is already chosen."""
+
+
+def plan(passages: Sequence[Passage], answers: Sequence[str] = ()) -> Plan:
+    dropped: Counter[str] = Counter()
+    targets = [target for passage in passages for target in _targets(passage, dropped)]
+    weights = _weights(targets)
+    if answers:
+        ranked = [targets[row] for row in np.argsort(-weights, kind="stable")]
+        found = (msgspec.structs.replace(t, answer=a) for t in ranked for a in answers if a in t.sentence)
+        return Plan(list(found), {})
+    return Plan([targets[row] for row in spread(weights)], dict(dropped))
+
+
+def spread(weights: np.ndarray) -> Iterator[int]:
+    """Every position once. Each is the weightiest left, less a penalty for nearness to those before it."""
+    positions = np.arange(len(weights))
+    distances = np.full(len(weights), float(len(weights)))
+    for _ in positions:
+        scores = weights * (1 - _SPREAD + _SPREAD * distances / distances.max())
+        chosen = int(np.where(distances > 0, scores, -np.inf).argmax())
+        distances = np.minimum(distances, np.abs(positions - chosen))
+        yield chosen
+
+
+def _targets(passage: Passage, dropped: Counter[str]) -> Iterator[Target]:
+    language = statements.language(passage.text)
+    for start, end in sentence_spans(passage.text):
+        target = Target(passage, start, end)
+        if passage.kind is not Kind.PROSE:
+            dropped[Cause.NOT_PROSE.value] += 1
+        elif language is None:
+            dropped[Cause.UNSUPPORTED_LANGUAGE.value] += 1
+        elif cause := statements.fault(target.sentence, language, is_entry=bool(glossary_entry(target))):
+            dropped[cause.value] += 1
+        else:
+            yield target
+
+
+def glossary_entry(target: Target) -> re.Match[str] | None:
+    entry = statements.GLOSSARY.fullmatch(target.sentence)
+    return entry if entry and entry["term"] in target.passage.terms else None
+
+
+def _weights(targets: Sequence[Target]) -> np.ndarray:
+    own = [frozenset(terms(target.sentence)) for target in targets]
+    counts = Counter(
+        (target.passage.file, unit) for target, some in zip(targets, own, strict=True) for unit in some
+    )
+    # A sentence is central if its words come back elsewhere in its text.
+    central = np.array(
+        [
+            sum(math.log(counts[target.passage.file, unit]) for unit in some) / (len(some) + 2)
+            for target, some in zip(targets, own, strict=True)
+        ]
+    )
+    central = central / max(central.max(initial=0), 1e-9)
+    return (0.6 + 0.4 * central) * np.array([_merit(t, some) for t, some in zip(targets, own, strict=True)])
+
+
+def _merit(target: Target, own: frozenset[str]) -> float:
+    sentence, passage = target.sentence, target.passage
+    factors = (
+        (1.4, any(term in sentence for term in passage.terms) and not glossary_entry(target)),
+        (1.5, _TEACHES.search(sentence) or glossary_entry(target)),
+        (1.15, own.intersection(terms(passage.topic))),
+        (0.55, _LEANS_BACK.search(sentence)),
+        (0.6, _ASIDE.search(sentence)),
+        (0.75, len(sentence.split()) > _LONG_WORDS),
+    )
+    return math.prod(factor for factor, applies in factors if applies)
