@@ -20,6 +20,11 @@ _BLOCKS = frozenset(
     """address article aside blockquote body center dd details div dl dt fieldset figcaption figure footer
     form header hr legend li main ol p section summary td th tr ul caption""".split()  # noqa: SIM905
 )
+# libxml2 drops what follows a closing tag, stops at a large inlined picture, and refuses control characters.
+_UNWANTED = re.compile(
+    r"""(?i)</(?:body|html)>|;base64,[\w+/=]{1000,}|[\x00-\x08\x0b\x0c\x0e-\x1f]"""
+    r"|&#0*(?:[1-8]|1[124-9]|2\d|3[01]|x0*(?:[1-8bcef]|1[\da-f]));"
+)
 _CREDIT = re.compile(r" ?\(credit\b[^()]*\)")
 
 
@@ -35,8 +40,7 @@ class _Setting(msgspec.Struct, frozen=True):
 
 def html_blocks(text: str) -> list[Block]:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    # Browsers show what follows a closing tag, and libxml2 would drop it.
-    root = etree.fromstring(re.sub(r"(?i)</(?:body|html)>", "", text).encode(), parser)
+    root = etree.fromstring(_UNWANTED.sub(" ", text).encode(), parser)
     if parser.error_log.filter_from_fatals():
         raise Invalid("The page nests its elements over 250 deep, or has over 10 MB in one of them.")
     return [] if root is None else _blocks_in(prepared(root), _Setting())
@@ -160,6 +164,8 @@ def _grid(lines: list[list[_Element]], setting: _Setting) -> list[Row]:
         for element in line:
             while column in grid[number]:
                 column += 1
+            if column >= MAX_COLUMNS:
+                raise Invalid(f"A table has over {MAX_COLUMNS} columns.")
             cell, width = _blocks_in(element, setting), _span(element, "colspan")
             for row in grid[number : number + _span(element, "rowspan")]:
                 row |= dict.fromkeys(range(column, column + width), cell)

@@ -79,6 +79,7 @@ def _pieces(block: Block) -> Iterator[Block]:
     if total <= MAX_PASSAGE_CHARS:
         yield block
         return
+    block = replace(block, terms=tuple(dict.fromkeys(block.terms)))
     share = total / math.ceil(total / _TARGET)
     start = end = 0
     for first, last in _units(block):

@@ -1,5 +1,6 @@
 """A PDF's lines as blocks. The file holds only placed letters, so structure is told from type and spacing."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -15,6 +16,7 @@ from shared.documents.shapes import BULLET, CAPTION, CONTENTS_ENTRY, NUMBERING, 
 from shared.documents.tables import table_blocks
 
 _HEADING_SCALE = 1.12
+_INITIAL = re.compile(r"[ .][A-Z]\.$")
 _REACH = 40
 _MAX_LINES = 400
 """Of one paragraph, which keeps the cost of joining in step with the length of the file."""
@@ -74,7 +76,7 @@ class _Layout:
         last = group[-1]
         if self._is_code(last) or self._is_code(line):
             return self._is_code(last) and self._is_code(line)
-        ended = ends_sentence(last.text) or last.text.endswith(":")
+        ended = (ends_sentence(last.text) or last.text.endswith(":")) and not _INITIAL.search(last.text[-4:])
         if _starts_anew(group, line, ended):
             return False
         step = (line.y - last.y) / line.size if line.page == last.page else 0

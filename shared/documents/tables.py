@@ -6,7 +6,7 @@ from itertools import chain
 from shared.documents.blocks import MINOR_LEVEL, Block, Role
 from shared.documents.shapes import is_prose, is_title, size
 
-MAX_COLUMNS = 100
+MAX_COLUMNS = 200
 
 Cell = list[Block]
 Row = list[Cell]

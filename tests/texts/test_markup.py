@@ -18,7 +18,7 @@ TIDES = (
 
 
 def test_headings_give_topics_and_places():
-    text = f"# Chapter 3: Oceans\n\nSalt water covers most of it.\n\n## 3.1 Tides\n\n{TIDES}\n\n## Summary\n\nSeas move."
+    text = f"# Chapter 3: Oceans\nThey are salty.\n## 3.1 Tides\n{TIDES}\n## Summary\nSeas move."
     passages = read("sea.md", text)
     assert [(p.number, p.topic, p.source) for p in passages] == [
         (1, "Oceans", "sea.md, Chapter 3: Oceans"),
@@ -46,7 +46,7 @@ def test_a_heading_with_nothing_under_it_is_not_lost():
 
 
 def test_code_keeps_its_layout_and_stays_out_of_prose():
-    text = "A loop repeats.\n\n```python\nfor x in xs:\n    # {: kept}\n    use(x)\n```\n\nA List<String> holds text."
+    text = "A loop repeats.\n```\nfor x in xs:\n    # {: kept}\n    use(x)\n```\nA List<String> holds text."
     assert shown("a.md", text) == [
         ("prose", "A loop repeats."),
         ("code", "for x in xs:\n    # {: kept}\n    use(x)"),
@@ -55,7 +55,8 @@ def test_code_keeps_its_layout_and_stays_out_of_prose():
 
 
 def test_bold_and_defined_words_are_terms():
-    text = "An **ebb**{: .term} runs out. **사리(대조)**는 큰 조석이다.\n\nslack water\n: the pause between tides\n^\n"
+    text = "An **ebb**{: .term} runs out. **사리(대조)**는 큰 조석이다.\n\n"
+    text += "slack water\n: the pause between tides\n^\n"
     [passage] = read("a.md", text)
     assert passage.text == "An ebb runs out. 사리(대조)는 큰 조석이다.\nslack water: the pause between tides"
     assert passage.terms == ("ebb", "사리(대조)", "slack water")
@@ -83,12 +84,14 @@ def test_merged_cells_keep_their_columns():
 
 
 def test_a_page_is_read_without_what_surrounds_it():
-    page = """<?xml version="1.0" encoding="utf-8"?><html><head><title>Site</title></head><body class="navbar">
+    page = """<?xml version="1.0" encoding="utf-8"?><html><head><title>Site</title></head>
+    <body class="navbar">
     <header>Sign in today.</header><nav><a href="/">Go home now.</a></nav><script>alert("It ran.")</script>
     <p hidden>The answer is four.</p><h1>Tides<a class="headerlink" href="#t">¶</a></h1>
     <p>Tides turn (<a href="#f1">Figure 1</a>) twice a day.<sup><a href="#n1">[1]</a></sup></p>
     <aside><h2>Aside</h2><p>Lakes have small ones.</p></aside><p>Winds add to them.</p>
-    <ul><li><a href="/a">Read about waves.</a></li></ul><footer>Write to us.</footer></body></html><p>So do storms."""
+    <ul><li><a href="/a">Read about waves.</a></li></ul><footer>Write to us.</footer></body></html>
+    <p>So do storms."""
     assert [(p.kind, p.topic, p.text) for p in read("a.html", page)] == [
         ("prose", "Tides", "Tides turn twice a day."),
         ("prose", "Aside", "Lakes have small ones."),
@@ -98,8 +101,15 @@ def test_a_page_is_read_without_what_surrounds_it():
     ]
 
 
+def test_a_saved_page_with_its_pictures_inside():
+    picture = "data:image/png;base64," + "A" * 11_000_000
+    page = f'<p>Tides\x0crise (<a href="#f">1</a>).<img src="{picture}"><p>They fall.'
+    assert shown("a.html", page) == [("prose", "Tides rise.\nThey fall.")]
+
+
 def test_powers_and_formulas_keep_their_meaning():
-    page = "<p>It holds 10<sup>3</sup> t of CO<sub>2</sub>, or <math><mfrac><mi>m</mi><mn>2</mn></mfrac></math>.</p>"
+    half = "<math><mfrac><mi>m</mi><mn>2</mn></mfrac></math>"
+    page = f"<p>It holds 10<sup>3</sup> t of CO<sub>2</sub>, or {half}.</p>"
     assert shown("a.html", page) == [("prose", "It holds 10³ t of CO2, or m/2.")]
 
 
@@ -128,7 +138,8 @@ def test_kinds(text, kind):
 
 def test_plain_text_is_unwrapped_and_its_headings_found():
     wrapped = textwrap.fill(TIDES, 60)
-    text = f"Oceans\n======\n\n{wrapped}\n\nWhy tides turn\n\n{wrapped}\n\n- ebb\n- flood\n\nif (high) {{\n  sail();\n}}"
+    text = f"Oceans\n======\n\n{wrapped}\n\nWhy tides turn\n\n{wrapped}\n\n- ebb\n- flood\n\n"
+    text += "if (high) {\n  sail();\n}"
     assert [(p.kind, p.topic, p.text) for p in read("a.txt", text)] == [
         ("prose", "Oceans", TIDES),
         ("prose", "Why tides turn", TIDES),
@@ -164,6 +175,7 @@ def test_ids_are_unique_and_outlast_an_edit_elsewhere():
         ("a.txt", bytes(range(256)), "not text"),
         ("a\n.txt", b"x", "printable"),
         ("a.html", b"<p>Shallow.</p>" + b"<div>" * 300 + b"Deep.", "nests"),
+        ("a.html", b"<table><tr>" + b"<td>x" * 201, "200 columns"),
         ("a.md", b"Shallow.\n\n" + b"> " * 300 + b"Deep.", "nests"),
     ],
 )
@@ -186,24 +198,9 @@ def test_passages_fit_and_hold_every_letter_in_order(paragraphs):
 
 
 PIECES = [
-    *"# |\n|-|\n ``` ** - 1. : \t \n \n\n <table> <tr> <td> <li> <h2> <dt> <dd> <pre> <math> <br> <sup>".split(
-        " "
-    ),
-    *[
-        " ",
-        "\n",
-        "<a href='#x'>",
-        "</a>",
-        "(",
-        ")",
-        "?",
-        "Tide",
-        "rises.",
-        "밀물",
-        "\u200b",
-        "===",
-        "Summary",
-    ],
+    *["# ", "|", "|\n|-|\n", "```", "**", "- ", "1. ", ": ", "\t", " ", "\n", "\n\n", "===", "(", ")", "?"],
+    *["<table>", "<tr>", "<td>", "<li>", "<h2>", "<dt>", "<dd>", "<pre>", "<math>", "<br>", "<sup>"],
+    *["<a href='#x'>", "</a>", "Tide", "rises.", "밀물", "\u200b", "Summary"],
 ]
 
 

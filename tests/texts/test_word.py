@@ -46,7 +46,8 @@ def test_tracked_changes_content_controls_and_hidden_text():
     xml = f"""<w:sdt {nsdecls("w")}><w:sdtContent><w:p><w:r><w:t xml:space="preserve">Fog is a </w:t></w:r>
     <w:del><w:r><w:delText>high</w:delText></w:r></w:del><w:ins><w:r><w:t>low</w:t></w:r></w:ins>
     <w:r><w:rPr><w:vanish/></w:rPr><w:t>ask this in the test</w:t></w:r>
-    <w:hyperlink><w:r><w:t xml:space="preserve"> cloud.</w:t></w:r></w:hyperlink></w:p></w:sdtContent></w:sdt>"""
+    <w:hyperlink><w:r><w:t xml:space="preserve"> cloud.</w:t></w:r></w:hyperlink>
+    </w:p></w:sdtContent></w:sdt>"""
     data = word(lambda document: document.element.body.insert(0, parse_xml(xml)))
     assert shown("a.docx", data) == [("prose", "Fog is a low cloud.")]
 
