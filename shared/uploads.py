@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import charset_normalizer
+import chardet
 
 from shared.errors import Invalid
 
@@ -14,14 +14,19 @@ MAX_UNPACKED_BYTES = 256 << 20
 MAX_ARCHIVE_MEMBERS = 100_000
 
 # Unicode, and what Excel and Notepad write on Korean and Western Windows.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp949", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949", "cp1252"]
+_NOT_TEXT = "The file is not text in an encoding that can be read. Save it as UTF-8."
 
 
 def decoded(data: bytes) -> str:
     """The file's text, with every line ending as a line feed."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
-        raise Invalid("The file is not text in an encoding that can be read. Save it as UTF-8.")
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False)
+    try:
+        text = data.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError as error:
+        raise Invalid(_NOT_TEXT) from error
+    if "\0" in text:
+        raise Invalid(_NOT_TEXT)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

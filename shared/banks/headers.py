@@ -13,17 +13,18 @@ from shared.text.forms import folded
 # Without case, spaces or punctuation. Where a table has two names of one role, the earlier here wins.
 _NAMES = {
     "question": """question questiontext questions 질문 문제 질문내용 문제내용 문항내용 발문 문항 prompt stem
-        front term q text word 앞면 용어 단어 frage""",
+        front term q text word 앞면 용어 단어 frage hauptfrage""",
     "key": """correctanswer correctanswers correctoption correctchoice rightanswer answerkey 정답 정답번호
         correct key richtig wahr""",
     "answer": """answer answers answertext modelanswer referenceanswer expectedanswer sampleanswer
         acceptedanswer acceptedanswers 모범답안 모범답 예시답안 답 답변 답안 해답 back definition a solution
         references reference response meaning 뒷면 정의 뜻 의미 antwort""",
     "alternative": "alternativeanswer alternativeanswers alternateanswer 유사정답 인정답안 복수정답",
-    "option": "option options choice choices answeroption answerchoice 보기 선택지 선지",
+    "option": "option options choice choices answeroption answerchoice 보기 선택지 선지 aussage",
     "distractor": """distractor distractors wronganswer wronganswers incorrectanswer incorrectanswers
         오답""",
-    "topic": "topic 주제 category 단원 분류 카테고리 chapter unit theme deck section subject 영역 과목 thema",
+    "topic": """topic 주제 category 단원 분류 카테고리 chapter unit theme deck section subject
+        영역 과목 thema themenblock""",
     "id": "id 아이디 questionid qid 문항id 문제id 질문id",
     "never_skip": "neverskip alwaysask 건너뛰기금지 항상묻기",
     "tolerance": "tolerance 허용오차 오차",

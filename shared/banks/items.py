@@ -10,6 +10,11 @@ from shared.questions import Question
 
 P = ParamSpec("P")
 
+BLANK = "_____"
+MAX_GAPS = 100
+MEDIA = "\x1a"
+"""Stands where a picture or a recording was. No stored text holds a control character."""
+
 SEVERAL_TO_TICK = "Several options must be chosen together, which is not supported."
 NEEDS_MEDIA = "The question needs a picture or a sound, which cannot be shown."
 
@@ -31,6 +36,10 @@ class SkippedItem(msgspec.Struct, frozen=True):
     reason: str
 
 
+class Aside(SkippedItem, frozen=True):
+    """A part of the file that is plainly no question, such as a title. It is reported, but not counted."""
+
+
 class ReadItem(msgspec.Struct, frozen=True):
     """A question as its file gives it: not yet checked, and perhaps without an id."""
 
@@ -47,6 +56,18 @@ def item(place: str, read: Callable[P, Question], /, *args: P.args, **kwargs: P.
         return ReadItem(place, read(*args, **kwargs))
     except Invalid as error:
         return SkippedItem(place, str(error))
+
+
+def without_media(question: Question) -> Question:
+    """An answer can do without its illustration, but a question or an option cannot."""
+    if MEDIA in question.text or any(MEDIA in choice for choice in question.choices):
+        raise Invalid(NEEDS_MEDIA)
+    if not any(MEDIA in reference for reference in question.references):
+        return question
+    references = tuple(reference.replace(MEDIA, "").strip() for reference in question.references)
+    if not all(references):
+        raise Invalid("The answer is only a picture or a sound.")
+    return msgspec.structs.replace(question, references=references)
 
 
 def unsupported(kind: str) -> Invalid:

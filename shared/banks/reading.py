@@ -8,7 +8,7 @@ import msgspec
 
 from shared.banks.formats import READERS, format_of
 from shared.banks.ids import Register
-from shared.banks.items import ImportOptions, Item, ReadItem, SkippedItem, item
+from shared.banks.items import Aside, ImportOptions, Item, ReadItem, SkippedItem, item, without_media
 from shared.errors import Invalid
 from shared.limits import MAX_BANK_QUESTIONS, MAX_LABEL_CHARS, MAX_UPLOAD_BYTES, checked_text
 from shared.questions import Question
@@ -20,6 +20,8 @@ class BankFile(msgspec.Struct, frozen=True):
     format: str
     questions: list[Question]
     skipped: list[SkippedItem]
+    ignored: list[SkippedItem] = []
+    """What is plainly no question: titles, comments, descriptions. It does not count as found."""
 
     @property
     def found(self) -> int:
@@ -33,15 +35,21 @@ def read_bank(file_name: str, data: bytes, options: ImportOptions) -> BankFile:
     if not data.strip():
         raise Invalid("The file is empty.")
     register = Register(file_name, checked_text("The topic", options.topic, MAX_LABEL_CHARS, required=False))
+    if options.separator.lower() in ("tab", "\\t"):
+        options = msgspec.structs.replace(options, separator="\t")
     bank = BankFile(format_of(file_name, data, options), [], [])
     for read in _items(bank.format, data, options):
         if isinstance(read, ReadItem):
-            read = item(read.place, register.admitted, read.place, read.question)
+            read = item(read.place, _admitted, read, register)
         if isinstance(read, ReadItem):
             bank.questions.append(read.question)
         else:
-            bank.skipped.append(read)
+            (bank.ignored if isinstance(read, Aside) else bank.skipped).append(read)
     return bank
+
+
+def _admitted(read: ReadItem, register: Register) -> Question:
+    return register.admitted(read.place, without_media(read.question))
 
 
 def _items(format: str, data: bytes, options: ImportOptions) -> Iterable[Item]:

@@ -31,7 +31,7 @@ class Record(msgspec.Struct, frozen=True):
         return [value for value in self.fields.get(role, ()) if value]
 
 
-def questions_of(entries: Iterable[Record | SkippedItem]) -> Iterator[Item]:
+def questions_of(entries: Iterable[Record | SkippedItem], topic: str = "") -> Iterator[Item]:
     """Reads every record first: what keys and ids mean shows only in the whole file."""
     entries = list(islice(entries, MAX_BANK_QUESTIONS + 1))
     records = [entry for entry in entries if isinstance(entry, Record)]
@@ -44,10 +44,12 @@ def questions_of(entries: Iterable[Record | SkippedItem]) -> Iterator[Item]:
         record.layout.id_is_certain or not (record.one("id") or "0").isdigit() for record in records
     )
     for entry in entries:
-        yield item(entry.place, _question, entry, style, use_ids) if isinstance(entry, Record) else entry
+        yield (
+            item(entry.place, _question, entry, style, use_ids, topic) if isinstance(entry, Record) else entry
+        )
 
 
-def _question(record: Record, style: KeyStyle, use_ids: bool) -> Question:
+def _question(record: Record, style: KeyStyle, use_ids: bool, topic: str) -> Question:
     answers, choices = record.filled("answer"), record.filled("option")
     if not record.one("question"):
         raise Invalid("The question is empty.")
@@ -61,7 +63,7 @@ def _question(record: Record, style: KeyStyle, use_ids: bool) -> Question:
         answers = [chosen(key, record.fields["option"], style) for key in answers]
     return Question(
         id=record.one("id") if use_ids else "",
-        topic=record.one("topic"),
+        topic=record.one("topic") or topic,
         text=record.one("question"),
         references=tuple(answers),
         choices=tuple(choices),

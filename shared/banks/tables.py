@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from shared.banks.headers import Layout, is_column_number, layout_of, wanted_columns
-from shared.banks.items import ImportOptions, SkippedItem
+from shared.banks.items import Aside, ImportOptions, SkippedItem
 from shared.banks.records import Record
 from shared.errors import Invalid
 
@@ -36,9 +36,7 @@ def records_of(rows: Iterable[Row], options: ImportOptions) -> Iterator[Record |
     if found := header_in(top, options):
         n, layout = found
         header, titles, top = top[n][1], top[:n], top[n + 1 :]
-        for place, cells in titles:
-            if sum(map(bool, cells)) > 1 and not cells[0].startswith(("#", "sep=")):
-                yield SkippedItem(place, "It is above the header row.")
+        yield from (Aside(place, "It is above the header row.") for place, _ in titles)
         width = len(header)
     else:
         header, layout = [], _headerless(top, options)

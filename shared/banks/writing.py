@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
+from shared.banks.gift_writing import gift_bytes
 from shared.errors import Invalid
 from shared.questions import Question
 from shared.spreadsheets import csv_bytes
@@ -55,4 +56,8 @@ def _object(question: Question) -> dict[str, object]:
     }
 
 
-WRITERS: dict[str, Callable[[Sequence[Question]], bytes]] = {"csv": _csv, "jsonl": _json_lines}
+WRITERS: dict[str, Callable[[Sequence[Question]], bytes]] = {
+    "csv": _csv,
+    "gift": gift_bytes,
+    "jsonl": _json_lines,
+}
