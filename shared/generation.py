@@ -1,4 +1,4 @@
-"""What the orchestrator and the question generator tell each other. question_generator.proto has the fields."""
+"""What the orchestrator and the generator tell each other. question_generator.proto has the fields."""
 
 from enum import StrEnum
 

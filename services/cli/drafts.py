@@ -1,16 +1,22 @@
 """`nextq draft`."""
 
-from typing import BinaryIO
+from pathlib import Path
 
 import click
 
 from nextq import Client, paged
 from nextq.v1 import draft_pb2 as pb
+from services.cli.banks import write_whole
 from services.cli.connection import chosen_course, connect, course_option
 from services.cli.output import console, counted, enum_word, json_option, print_json, status_console
 from shared.errors import Invalid
 
-_STATES = ("pending", "approved", "rejected", "all")
+_STATES = {
+    "pending": pb.DRAFT_STATE_PENDING,
+    "approved": pb.DRAFT_STATE_APPROVED,
+    "rejected": pb.DRAFT_STATE_REJECTED,
+    "all": pb.DRAFT_STATE_UNSPECIFIED,
+}
 
 
 def print_draft(item: pb.Draft) -> None:
@@ -26,7 +32,7 @@ def draft() -> None:
 
 
 def _drafts(client: Client, course_id: str, state: str) -> list[pb.Draft]:
-    wanted = None if state == "all" else f"DRAFT_STATE_{state.upper()}"
+    wanted = _STATES[state]
     request = pb.ListDraftsRequest(course_id=course_id, state=wanted, page_size=1000)
     return [item for page in paged(client.drafts.ListDrafts, request) for item in page.drafts]
 
@@ -133,11 +139,11 @@ def edit(
 
 
 @draft.command()
-@click.argument("file", type=click.File("wb", atomic=True, lazy=True), default="-")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @course_option
 @click.option("--approved", is_flag=True, help="Leave out pending drafts too.")
-def export(file: BinaryIO, course_id: str, approved: bool) -> None:
+def export(file: Path, course_id: str, approved: bool) -> None:
     """Write the drafts that are not rejected as SQuAD JSON, to train a reader on."""
     client = connect()
     request = pb.ExportSquadRequest(course_id=chosen_course(client, course_id), approved_only=approved)
-    file.write(b"".join(reply.data for reply in client.drafts.ExportSquad(request)))
+    write_whole(file, [reply.data for reply in client.drafts.ExportSquad(request)])

@@ -54,7 +54,11 @@ def generate(
     for name, path in named:
         send_text(client, AddTextRequest(course_id=course_id, name=name), file_content(path))
     request = pb.GenerateDraftsRequest(
-        course_id=course_id, count=count, text_names=[name for name, _ in named], topic=topic, answers=answers
+        course_id=course_id,
+        count=count or 0,
+        text_names=[name for name, _ in named],
+        topic=topic,
+        answers=answers,
     )
     call, made = client.drafts.GenerateDrafts(request), list[pb.Draft]()
     try:

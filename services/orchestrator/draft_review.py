@@ -29,7 +29,7 @@ class DraftReview:
     editor: BankEditor
 
     async def approve(self, course: Course, ids: Sequence[str]) -> list[Draft]:
-        """The drafts that changed. One that was approved before is left alone: the bank may hold edits to it."""
+        """The drafts that changed. One approved before is left alone: the bank may hold edits to it."""
         waiting = await self._not_yet(course, ids, State.APPROVED)
         if waiting:
             await self.editor.upsert(course, [draft.question for draft in waiting])

@@ -1,7 +1,7 @@
 """Whether a new question asks for a fact that a draft or the bank already covers.
 
-The retriever's duplicates must be certain, because they are hidden from learners. Here a mistake costs only one
-generated question, so a fact that is merely stated another way counts too.
+The retriever's duplicates must be certain, because they are hidden from learners. Here a mistake costs
+only one generated question, so a fact that is merely stated another way counts too.
 """
 
 import heapq
@@ -36,7 +36,7 @@ def fact(statement: str, question: Question) -> Fact:
 
 
 def is_same_fact(first: Fact, second: Fact, cosine: float) -> bool:
-    """`cosine` is that of the two statements. It is high for parallel facts too, so words must agree as well."""
+    """`cosine` is that of the two statements. It is high for parallel facts, so words must agree too."""
     if first.question == second.question:
         return True
     pairs = ((first, second), (second, first))

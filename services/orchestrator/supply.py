@@ -1,6 +1,6 @@
 """Writes questions ahead of need, for courses that take generated questions unseen.
 
-A turn only leaves word here. Everything else happens in the background, and no failure of it reaches a learner.
+A turn only leaves word here. The rest happens in the background, and no failure of it reaches a learner.
 """
 
 import asyncio
@@ -87,7 +87,7 @@ class Supply:
         return summary.made > 0
 
     async def _passages(self, course: Course, standing: Standing, topic: str | None) -> Sequence[Passage]:
-        """A bank's topics need not be the text's headings. Then the open question says what a topic is about."""
+        """Where a bank's topic is none of the text's headings, the open question says what it is about."""
         passages = [passage async for passage in self.texts.passages(course)]
         if topic is None:
             return passages

@@ -1,4 +1,4 @@
-"""A written question is kept only if the reader gets its answer back, and the failure classifier trusts that."""
+"""A question is kept only if the reader gets its answer back, and the failure classifier trusts that."""
 
 from typing import NamedTuple
 

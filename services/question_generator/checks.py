@@ -9,15 +9,15 @@ from shared.text.overlap import share_found, terms
 
 _POINTS_AT_TEXT = {
     "en": re.compile(
-        r"""\b(?:fig(?:ure)?\.?\ ?\d|table\ \d|(?:the|this)\ (?:figure|table\ (?:above|below)|diagram|passage|text|author
-        |chapter|section|example|photo|picture|paragraph|article|following|equation|former|latter)
-        |(?:shown|mentioned|described|listed|discussed)\ (?:above|below|here|earlier)|mentioned|here
-        |this|these|those(?!\ (?:that|who|of))|such(?!\ as)|else|another|the\ other|also|besides|now)\b""",
-        re.VERBOSE,
+        r"\b(?:fig(?:ure)?\.? ?\d|table \d|link\]|the (?:figure|diagram|passage|text|author|chapter|section"
+        r"|example|photo|picture|paragraph|article|following|former|latter|other|next|remaining)"
+        r"|(?:shown|described|listed|discussed|table) (?:above|below|earlier)|mentioned|here"
+        r"|this|these|those(?! (?:that|who|of))|such(?! as)|else|another|also|besides|now)\b"
     ),
     "ko": re.compile(
-        r"(?:^| )(?:이|그|저|이런|그런|이러한|그러한|이와|이를|이는|이에|이로|위의|아래의?|앞의|앞에서|본|여기\S*|이것\S*|그것\S*"
-        r"|그[는가의를]|그녀\S*|그들\S*|이들\S*|이때|이렇게|그렇게|그중\S*|또한?|역시) |그림|표 ?\d|다음과"
+        r"(?:^| )(?:[이그저]|[이그](?:런|러한|때|렇게)|이[와를는에로]|위의|아래의?|앞의|앞에서|표[의에는]\S*"
+        r"|본|또한?|역시"
+        r"|그[는가의를]|(?:여기|[이그][것들게건]|그녀|그중|얘)\S*) |그림|표 ?\d|다음과|번째로"
     ),
 }
 _PRONOUN = re.compile(r"\b(?:it|its|they|them|their|he|him|his|she|her)\b(?! (?:called|take|mean|important))")
@@ -55,8 +55,12 @@ def _is_garbled(text: str) -> bool:
 
 
 def _is_balanced(text: str) -> bool:
-    quotes = len(re.findall(r'(?<!\d)"|"(?=\w)', text))
-    return text.count("(") == text.count(")") and text.count("[") == text.count("]") and quotes % 2 == 0
+    quotes = len(re.findall(r'(?<!\d)"', text))
+    return (
+        text.count("(") == text.count(")")
+        and text.count("[") == text.count("]")
+        and (quotes % 2 == 0 or text.count('"') % 2 == 0)
+    )
 
 
 def _has_loose_pronoun(text: str) -> bool:

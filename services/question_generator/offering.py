@@ -95,14 +95,15 @@ def _checked(number: int, prompt: AnswerPrompt) -> tuple[Cue, Language]:
     text, answer = prompt.text, prompt.answer
     if len(text) > MAX_TEXT_CHARS or len(answer) > MAX_ANSWER_CHARS:
         raise Invalid(
-            f"Prompt {number}: a text may have {MAX_TEXT_CHARS:,} characters, and an answer {MAX_ANSWER_CHARS:,}."
+            f"Prompt {number} is too long. A text may have {MAX_TEXT_CHARS:,} characters, "
+            f"and an answer {MAX_ANSWER_CHARS:,}."
         )
     start = text.find(answer) if prompt.answer_start is None else prompt.answer_start
     if not clean(answer) or start < 0 or not text.startswith(answer, start):
         raise Invalid(
             f"Prompt {number}: the answer must be an exact span of the text, at answer_start if set."
         )
-    # Cleaning moves offsets, so each side of the answer is cleaned apart; the dots keep the spaces at its ends.
+    # Cleaning moves offsets, so each part is cleaned apart. The dots keep the spaces at its ends.
     left, answer, right = (
         clean(f".{part}.")[1:-1] for part in (text[:start], answer, text[start + len(answer) :])
     )

@@ -15,21 +15,22 @@ from shared.text.overlap import terms
 from shared.text.sentences import sentence_spans
 
 _TEACHES = re.compile(
-    r"\b(?:called|known as|termed|refers? to|defined as|(?:is|are) (?:an?|the) \w+ (?:\w+ )?(?:that|which|of|where)"
-    r"|because|in order to|purpose|function|role|takes? place|consists? of|results? in)\b"
-    r"|란 |라고 (?:한|합|부)|말(?:한|합니)다|의미(?:한|합니)다|때문|므로|위해|구분|[는한은] \S+(?: \S+)?(?:입니다|이다)"
+    r"\b(?:called|known as|termed|refers? to|defined as|because|in order to|purpose|function|role"
+    r"|(?:is|are) (?:an?|the) \w+ (?:\w+ )?(?:that|which|of|where)|takes? place|consists? of|results? in)\b"
+    r"|란 |라고 (?:한|합|부)|(?:말|의미)(?:한|합니)다|때문|므로|위해|구분"
+    r"|[는한은] \S+(?: \S+)?(?:입니다|이다)"
 )
 _LEANS_BACK = re.compile(
-    r"^(?:\w+, )?(?:This|That|These|Those|It|They|Their|Its|He|She|Such|Both|Others?|Each|Here|There|Then|Now|Even)\b"
+    r"^(?:\w+, )?(?:This|That|These|Those|It|They|Their|Its|He|She|Such|Both|Others?|Each|Here|There|Now)\b"
     r"|\b(?:this|these|those|such(?! as))\b|(?:^| )(?:이는|이것|그것|이러한|이런|그런|이|그|여기서) "
 )
 _ASIDE = re.compile(
-    r"\b(?:[Ff]or (?:example|instance)|[Ii]magine|seems?|perhaps|might|like an?|similar to|just as|you|your|we|our)\b"
-    r"|예를 들|예로|예시"
+    r"\b(?:[Ff]or (?:example|instance)|[Ii]magine|seems?|perhaps|might|like an?|similar to|just as"
+    r"|thought of as|you|your|we|our)\b|예를 들|예로|예시"
 )
 _LONG_WORDS = 32
 _SPREAD = 0.4
-"""The most that a sentence loses, as a share of its weight, by standing next to one that is already chosen."""
+"""The share of its weight that a sentence loses by standing next to one that is already chosen."""
 
 
 def plan(passages: Sequence[Passage], answers: Sequence[str] = ()) -> Plan:
@@ -86,7 +87,10 @@ def _weights(targets: Sequence[Target]) -> np.ndarray:
         ]
     )
     central = central / max(central.max(initial=0), 1e-9)
-    return (0.6 + 0.4 * central) * np.array([_merit(t, some) for t, some in zip(targets, own, strict=True)])
+    weights: np.ndarray = (0.6 + 0.4 * central) * np.array(
+        [_merit(t, some) for t, some in zip(targets, own, strict=True)]
+    )
+    return weights
 
 
 def _merit(target: Target, own: frozenset[str]) -> float:

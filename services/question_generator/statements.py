@@ -26,15 +26,17 @@ _NOT_PROSE = re.compile(
 )
 _NO_FACT = {
     "en": re.compile(
-        r"""^(?:Hello|Hi|Dear|Welcome|Thanks?|Please|Click|See|Watch|Visit|Read|Try|Think|Imagine|Consider|Suppose
-        |Let|Look|Compare|Describe|Explain|Discuss|Identify|Summari[sz]e|Define|Write|Draw|Check|Figure|Table|Fig)\b
-        |\b(?:I\ (?:am|was|have|think|will)|[Mm]y|[Yy]ou\ will|[Ww]e\ will|[Tt]he\ following|as\ follows
-        |[Tt]his\ (?:chapter|section|book|lesson|module|course|page|video|photo|figure|diagram|illustration|example))\b""",
-        re.VERBOSE,
+        r"^(?:Hello|Hi|Dear|Welcome|Thanks?|Please|Click|See|Watch|Visit|Read|Try|Think|Imagine|Consider"
+        r"|Suppose|Let|Look|Compare|Describe|Explain|Discuss|Identify|Summari[sz]e|Define|Write|Draw|Check"
+        r"|(?:Figure|Table|Fig\.) \d+)\b"
+        r"|\b(?:I (?:am|was|have|think|will)|[Mm]y|[Yy]ou will|[Ww]e will|[Tt]he following|as follows"
+        r"|ha(?:s|ve) been (?:described|discussed)"
+        r"|[Tt]his (?:chapter|section|book|lesson|module|course|page|video|photo|figure|diagram|example))\b"
     ),
     "ko": re.compile(
-        r"안녕|감사합니다|여러분|(?:^| )(?:제가|저는|저희|내가|너도) |(?:다음|아래|위)[과와] 같|겠습니다|바랍니다|[봅합]시다"
-        r"|(?:^| )(?:본|이|이번) (?:자료|교육|강의|장|절|단원|시간|챕터|과정에서는)(?:[은는이가을를에의]|$| )"
+        r"안녕|감사합니다|여러분|(?:^| )(?:제가|저는|저희|내가|너도)"
+        r"|(?:다음|아래|위)[과와] 같|겠습니다|바랍니다|[봅합]시다|보았습니다|될 것입니다|시면 "
+        r"|(?:^| )(?:본|이|이번) (?:자료|교육|강의|장|절|단원|시간|챕터)(?:[은는이가을를에의]|$| )"
     ),
 }
 _ENDING = {

@@ -52,9 +52,8 @@ class Seq2Seq:
         self, prompts: Sequence[str], *, beams: int = 1, max_tokens: int = 48, background: bool = False
     ) -> list[list[Written]]:
         """For each prompt, up to `beams` texts, the likeliest first. An overlong prompt loses its end."""
-        encoded = [self.tokenizer.encode(prompt, add_special_tokens=False).ids for prompt in prompts]
-        pieces = [[self.tokenizer.id_to_token(i) for i in ids[: MAX_PROMPT_TOKENS - 1]] for ids in encoded]
-        jobs = [_Prompt([*tokens, _END], beams, max_tokens) for tokens in pieces]
+        encoded = [self.tokenizer.encode(prompt, add_special_tokens=False).tokens for prompt in prompts]
+        jobs = [_Prompt([*tokens[: MAX_PROMPT_TOKENS - 1], _END], beams, max_tokens) for tokens in encoded]
         return await self._batcher.run(jobs, background=background)
 
     def _run(self, prompts: list[_Prompt]) -> list[list[Written]]:

@@ -1,4 +1,4 @@
-"""Generated questions and what a teacher decided about each. Rejected ones stay, so they are not made again."""
+"""Generated questions and what a teacher decided about each. Rejected ones stay, so as not to return."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -32,7 +32,9 @@ for i, edit in ipairs(edits) do
   if stored[2] ~= edit[2] and stored[2] ~= edit[3] then return 0 end
   positions[i] = stored[1]
 end
-for i, edit in ipairs(edits) do redis.call('HSET', KEYS[2], edit[1], cmsgpack.pack({positions[i], edit[3]})) end
+for i, edit in ipairs(edits) do
+  redis.call('HSET', KEYS[2], edit[1], cmsgpack.pack({positions[i], edit[3]}))
+end
 return 1
 """
 )

@@ -18,7 +18,7 @@ from shared.rpc.translate import from_message, to_message
 from shared.store.drafts import Draft, State
 
 _PIECE_BYTES = 1 << 20
-_UPDATES = {Progress: "progress", Draft: "draft", Summary: "summary"}
+_UPDATES: dict[type, str] = {Progress: "progress", Draft: "draft", Summary: "summary"}
 
 
 class _Filter(Struct):

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from services.question_generator.picks import Kind, Pick
 
+_CALLED = r"\b(?:called|known as|termed|referred to as) (?:an? |the )?[\"“]?"
 _PATTERNS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("term", re.compile(r"\b(?:called|known as|termed|referred to as) (?:an? |the )?[\"“]?((?:[\w-]+ ){0,2}[\w-]+)(?=[\"”,.;]| \()")),
+    ("term", re.compile(rf"{_CALLED}((?:[\w-]+ ){{0,2}}[\w-]+)(?=[\"”,.;]| \()")),
     ("reason", re.compile(r"(?<=\w),? (because (?!of)[^,;.()]{15,120})(?=\.$)")),
-)  # fmt: skip
+)
 
 
 def marked_answers(sentence: str, terms: Sequence[str]) -> list[Pick]:

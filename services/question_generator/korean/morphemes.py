@@ -27,6 +27,8 @@ _ONE_SPELLING = {
 }
 _ATTACHED = ("J", "E", "XS", "VCP", "SF", "SP", "SSC", "SO")
 _HANGUL = re.compile("[\u1100-\u11ff가-힣]+")
+# Kiwi takes the 란 of "X란", or the 이 of "X이라고", for the end of a word that it does not know.
+_SWALLOWED = re.compile("(?P<defines>란 )|이[라란]")
 _ASIDE = re.compile(r"\([^()]*\)$|[\W_]+$")
 # Letters and digits as Koreans read them aloud: those that end in ㄹ, and those in another consonant.
 _ENDS_IN_L = re.compile(r"(?:[178LR]|l|[^aeiou]le)$")
@@ -44,12 +46,16 @@ def analyse(text: str) -> list[Morpheme]:
     tokens = kiwi().tokenize(text)
     morphemes = []
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-        tag = token.tag
+        word, tag, end = "_".join(token.form.split()), token.tag, token.end
         if tag == "EC" and (following is None or following.form == "?"):
             tag = "EF"
+        if swallowed := token.oov and len(word) > 2 and _SWALLOWED.match(text, end - 1):
+            word, end = word[:-1], end - 1
         # Kiwi may call one word common here and proper there, and then it could not be copied.
-        key = f"{'_'.join(token.form.split())}/{'NNG' if tag == 'NNP' else tag}"
-        morphemes.append(Morpheme(_ONE_SPELLING.get(key, key), tag.partition("-")[0], token.start, token.end))
+        key = f"{word}/{'NNG' if tag == 'NNP' else tag}"
+        morphemes.append(Morpheme(_ONE_SPELLING.get(key, key), tag.partition("-")[0], token.start, end))
+        if swallowed and swallowed["defines"]:
+            morphemes.append(Morpheme("이란/JX", "JX", end, end + 1))
     return morphemes
 
 

@@ -132,7 +132,7 @@ def _padding(source: Tensor) -> Tensor:
 
 
 def _trails(matches: Tensor) -> Tensor:
-    """Hints for the pointer: a place follows the last morpheme, the last two, the last but for a gap, or is used."""
+    """Hints for the pointer: a place follows the last morpheme, or two, or skips one, or is used already."""
 
     def shifted(grid: Tensor, steps: int, places: int) -> Tensor:
         return functional.pad(grid, (places, 0, steps, 0))[:, : grid.shape[1], : grid.shape[2]]

@@ -1,4 +1,4 @@
-"""Reranking by consensus (minimum Bayes risk): the best question is the one most like the other likely ones."""
+"""Reranking by consensus (minimum Bayes risk): the best question is most like the other likely ones."""
 
 import math
 from collections import Counter

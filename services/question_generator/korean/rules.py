@@ -14,6 +14,7 @@ from services.question_generator.korean.clauses import (
     around_gap,
     asking,
     clause,
+    has_true_subject,
     modifying,
 )
 from services.question_generator.korean.morphemes import Morpheme
@@ -23,6 +24,7 @@ _IS_WHO = asking(f"{TOPIC}누구/NP {COPULA}")
 _IS_WHERE = asking(f"{TOPIC}어디/NP {COPULA}")
 _IS_WHEN = asking(f"{TOPIC}언제/NP {COPULA}")
 _IS_CALLED = asking("을/JKO 무엇/NP 이/VCP 라고/EC 하/VV ")
+_AT_THAT_TIME = re.compile(r"^(?:에/JKB )?(?:들/VV 어서?/EC )?(?:은/JX )?(?:,/SP )?")
 _SUBJECT = re.compile(rf"(?:{TOPIC}|이/JKS )(?:,/SP )?(.+)")
 
 
@@ -31,6 +33,8 @@ class _Frame(NamedTuple):
     answer: str
     right: str
     is_name: bool
+    kind: str
+    """The last word of a longer answer says what kind of thing it is, and the question may say so too."""
 
 
 def rule_questions(
@@ -41,8 +45,19 @@ def rule_questions(
     if not own or not answer:
         return []
     before, _, after = own.partition(GAP)
-    frame = _Frame(before, clause(m.key for m in answer), after, answer[-1].tag == "NNP")
-    for rule in (_reason, _duty, _condition, _definition, _term, _amount, _described, _subject, _other_noun):
+    frame = _Frame(before, clause(m.key for m in answer), after, answer[-1].tag == "NNP", _kind(answer))
+    for rule in (
+        _reason,
+        _duty,
+        _condition,
+        _definition,
+        _term,
+        _naming,
+        _amount,
+        _described,
+        _subject,
+        _other_noun,
+    ):
         if questions := list(rule(frame)):
             return [question.split() for question in questions]
     return []
@@ -51,7 +66,7 @@ def rule_questions(
 def _reason(frame: _Frame) -> Iterator[str]:
     if re.search(r"위하/VV 어서?/E[CF] $", frame.answer):
         noun = "목적/NNG "
-    elif re.search(r"(?:때문/NNB |므로/E[CF] )$", frame.answer):
+    elif re.search(r"(?:때문/NNB |(?:므로|어서)/E[CF] )$", frame.answer):
         noun = "이유/NNG "
     else:
         return
@@ -59,17 +74,23 @@ def _reason(frame: _Frame) -> Iterator[str]:
         if stated := re.fullmatch(rf"(.+/ETM )(?:것/NNB |이유/NNG |까닭/NNG ){TOPIC}", frame.left):
             yield stated[1] + noun + _IS_WHAT
     elif result := re.sub(r"^(?:에/JKB )?(?:,/SP )?", "", frame.right):
-        yield modifying(frame.left + result) + noun + _IS_WHAT
-        yield asking(f"{frame.left}왜/MAG {result}")
+        if has_true_subject(frame.left + result):
+            yield modifying(frame.left + result) + noun + _IS_WHAT
+        if frame.left:
+            yield asking(f"{frame.left}왜/MAG {result}")
 
 
 def _duty(frame: _Frame) -> Iterator[str]:
-    if frame.left and not frame.right and re.search(r"어야/EC (?:하|되)/V[XV] \S+/EF $", frame.answer):
+    if (
+        frame.left.count(" ") > 4
+        and not frame.right
+        and re.search(r"어야/EC (?:하|되)/V[XV] \S+/EF $", frame.answer)
+    ):
         yield asking(f"{frame.left}어떻/VA-I 게/EC 하/VV 어야/EC 하/VX ")
 
 
 def _condition(frame: _Frame) -> Iterator[str]:
-    result = re.sub(r"^(?:에/JKB )?(?:은/JX )?(?:,/SP )?", "", frame.right)
+    result = _AT_THAT_TIME.sub("", frame.right)
     if result and re.search(r"/ETM (?:때|경우)/NNG $", frame.answer):
         yield asking(f"{frame.left}어떤/MM 경우/NNG 에/JKB {result}")
         yield asking(f"{frame.left}언제/MAG {result}")
@@ -77,24 +98,35 @@ def _condition(frame: _Frame) -> Iterator[str]:
 
 def _definition(frame: _Frame) -> Iterator[str]:
     term = re.fullmatch(rf"(.+?)({DEFINED}|{TOPIC})(?:,/SP )?", frame.left)
-    if not term or not re.fullmatch(f"{COPULA}|{MEANS}", frame.right) or "/ETM" not in frame.answer:
+    if not term or not re.fullmatch(f"{COPULA}|{MEANS}", frame.right):
         return
-    if term[2] != TOPIC or frame.right != COPULA:
+    if re.fullmatch(rf"(?:\S+/(?:SN|NR) {ANY}?)+", frame.answer):
+        return
+    is_bare_term = not re.search("/(?:JK|ETM)", term[1])
+    if term[2] != TOPIC or (is_bare_term and (frame.right != COPULA or "/ETM" in frame.answer)):
         yield asking(f"{term[1]}이란/JX 무엇/NP {COPULA}")
+    elif frame.right != COPULA:
+        yield asking(f"{term[1]}{TOPIC}무엇/NP {frame.right}")
     else:
         yield term[1] + _IS_WHAT
-        if kind := re.search(r"/ETM (\S+/NNG )$", frame.answer):
-            yield asking(f"{term[1]}{TOPIC}어떤/MM {kind[1]}{COPULA}")
+        if frame.is_name:
+            yield from (term[1] + _IS_WHO, term[1] + _IS_WHERE)
 
 
 def _term(frame: _Frame) -> Iterator[str]:
     meaning = re.fullmatch(rf"({DEFINED}|{TOPIC})(?:,/SP )?({ANY}+?)({COPULA}|{MEANS})", frame.right)
-    if meaning and not frame.left and not meaning[2].endswith("/NNB "):
+    if meaning and not frame.left and not re.search(r"(?<!것)/NNB $|적/XSN $", meaning[2]):
         if meaning[1] != TOPIC or meaning[3] != COPULA:
             yield meaning[2] + _IS_CALLED
         yield meaning[2] + _IS_WHAT
         if frame.is_name:
             yield meaning[2] + _IS_WHO
+
+
+def _naming(frame: _Frame) -> Iterator[str]:
+    if re.match(r"(?:\S+/SSC )?(?:이/VCP )?이?라고?/\S+ (?:하|부르|일컫)/V", frame.right):
+        named = re.fullmatch(r"(.+)을/JKO (?:\S+/SSO )?", frame.left)
+        yield from [named[1] + _IS_CALLED] if named else []
 
 
 def _amount(frame: _Frame) -> Iterator[str]:
@@ -103,7 +135,7 @@ def _amount(frame: _Frame) -> Iterator[str]:
         return
     unit = number[1] or ""
     if re.match("(?:년|월|일|세기|년대)/", unit) and not re.match("동안|간/|만/", frame.right):
-        rest = frame.left + re.sub(r"^(?:에/JKB )?(?:은/JX )?(?:,/SP )?", "", frame.right)
+        rest = frame.left + _AT_THAT_TIME.sub("", frame.right)
         if not re.match(r"\S+/(?:J|VCP)", rest[len(frame.left) :]):
             yield modifying(rest) + ("해/NNG " if unit == "년/NNB " else "것/NNB ") + _IS_WHEN
             yield asking(f"{frame.left}언제/MAG {rest[len(frame.left) :]}")
@@ -116,20 +148,20 @@ def _described(frame: _Frame) -> Iterator[str]:
     """An answer with a long modifier before it is asked for by that modifier alone."""
     modifier = re.split(r"(?<=/EC ),/SP ", frame.left)[-1].split(TOPIC)[-1]
     if modifier.count(" ") >= 6 and re.search(r"[ᆫ는던]/ETM $", modifier):
-        yield modifier + (_kind(frame) or "것/NNB ") + _IS_WHAT
+        yield modifier + (frame.kind or "것/NNB ") + _IS_WHAT
         if frame.is_name:
             yield modifier + "사람/NNG " + _IS_WHO
 
 
 def _subject(frame: _Frame) -> Iterator[str]:
-    rest = _SUBJECT.fullmatch(frame.right)
+    rest = _SUBJECT.fullmatch(frame.right.removeprefix("에/JKB "))
     # A subject inside a modifier is not the subject of the whole clause.
     if not rest or (frame.right.startswith("이/JKS") and re.search("/ETM|/EC", rest[1])):
         return
-    if frame.left.endswith("/ETM ") or TOPIC in frame.left:
+    if frame.left.endswith("/ETM ") or TOPIC in frame.left or rest[1].count(" ") < 3:
         return
     described = modifying(frame.left + rest[1])
-    if kind := _kind(frame):
+    if kind := frame.kind:
         yield described + kind + _IS_WHAT
     yield described + "것/NNB " + _IS_WHAT
     if frame.is_name:
@@ -140,8 +172,13 @@ def _other_noun(frame: _Frame) -> Iterator[str]:
     left, right = frame.left, re.sub(r"^은/JX ", "이/JKS ", frame.right)
     if not re.match(r"\S+/(?:J|VCP)|등/NNB", right) or left.endswith(("/ETM ", "/MM ")):
         return
-    if kind := _kind(frame):
+    if re.search(r"다?는/ETM (?:\S+/NNG ){1,2}$", frame.answer):
+        yield asking(f"{left}어떤/MM {frame.answer.rpartition('/ETM ')[2]}{right}")
+        return
+    if kind := frame.kind:
         yield asking(f"{left}어떤/MM {kind}{right}")
+    if not frame.is_name and re.match(r"에서?/JKB ", right):
+        yield asking(f"{left}어디/NP {right}")
     if frame.is_name and (place := re.match(r"에서?/JKB ", right)):
         yield asking(f"{left}어디/NP {right}")
         yield modifying(left + right[place.end() :]) + "곳/NNG " + _IS_WHERE
@@ -153,7 +190,8 @@ def _other_noun(frame: _Frame) -> Iterator[str]:
         yield modifying(left + last[1]) + "것/NNB " + _IS_WHAT
 
 
-def _kind(frame: _Frame) -> str:
-    """The last noun of a longer answer says what kind of thing it is, and the question may say so too."""
-    head = re.search(r"/(?:ETM|SL|NNG) (\S{2,}/NNG )$", frame.answer)
-    return head[1] if head and not frame.is_name and "/JC" not in frame.answer else ""
+def _kind(answer: Sequence[Morpheme]) -> str:
+    *others, last = answer
+    is_word = bool(others) and others[-1].end < last.start and last.end - last.start > 1
+    is_list = any(morpheme.tag in ("JC", "JKG") for morpheme in others)
+    return f"{last.key} " if is_word and not is_list and last.tag == "NNG" else ""

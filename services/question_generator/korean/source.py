@@ -15,8 +15,8 @@ PAD, UNKNOWN, END, PLAIN, EXAM = range(5)
 """The ids that every vocabulary starts with. A question opens with PLAIN or EXAM, which sets its manner."""
 RESERVED = ("[PAD]/ANS", "[UNK]/ANS", "[EOS]/ANS", "[PLAIN]/ANS", "[EXAM]/ANS")
 
-TAGS = """ANS NNG NNP NNB NR NP VV VA VX VCP VCN MM MAG MAJ IC JKS JKC JKG JKO JKB JKV JKQ JX JC EP EF EC ETN ETM
-XPN XSN XSV XSA XSM XR SF SP SSO SSC SE SO SW SL SH SN""".split()  # noqa: SIM905
+TAGS = """ANS NNG NNP NNB NR NP VV VA VX VCP VCN MM MAG MAJ IC JKS JKC JKG JKO JKB JKV JKQ JX JC
+EP EF EC ETN ETM XPN XSN XSV XSA XSM XR SF SP SSO SSC SE SO SW SL SH SN""".split()  # noqa: SIM905
 _TAG_IDS = {name: number for number, name in enumerate(TAGS, 1)}
 
 _REACH = 64
@@ -60,7 +60,7 @@ def parts_of(cue: Cue) -> Parts:
 
 
 def source_of(cue: Cue, parts: Parts, tokenizer: Tokenizer) -> Source:
-    opening, mask, separator = (tokenizer.token_to_id(token) for token in ("<s>", "<mask>", "</s>"))
+    opening, mask, separator = (tokenizer.token_to_id(token) or 0 for token in ("<s>", "<mask>", "</s>"))
     source = Source([opening], [], [], [], [], [])
 
     def add(text: str, morphemes: Sequence[Morpheme], first_place: int) -> None:

@@ -21,8 +21,8 @@ class Example(NamedTuple):
 def from_rows(rows: Iterable[Row]) -> Iterator[Example]:
     """Rows without an answer, or whose answer is not where they say, are left out."""
     for row in rows:
-        text, start = row["context"], row.get("answer_start")
-        answer = next((a for a in row["answers"] if start is not None and text.startswith(a, start)), "")
+        text, start = row["context"], row.get("answer_start") or 0
+        answer = next((a for a in row["answers"] if text.startswith(a, start)), "")
         if answer.strip():
             cue = cue_at(text, start, start + len(answer.rstrip()), row["title"].replace("_", " "))
             yield Example(cue, " ".join(row["question"].split()))

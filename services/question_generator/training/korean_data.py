@@ -11,7 +11,7 @@ import msgspec
 from tokenizers import Tokenizer
 
 from services.question_generator.cues import Cue, cue_at
-from services.question_generator.korean.answers import pick_answers
+from services.question_generator.korean.answers import noun_phrases, pick_answers
 from services.question_generator.korean.morphemes import analyse, tag
 from services.question_generator.korean.rules import rule_questions
 from services.question_generator.korean.source import RESERVED, Source, parts_of, source_of
@@ -38,7 +38,7 @@ class Lessons(msgspec.Struct):
 
 
 def lessons(data: Path, tokenizer: Tokenizer) -> Lessons:
-    korquad, tydi = _korquad(data), read_rows(data, "tydi-ko", "train")
+    korquad, tydi = korquad_rows(data), read_rows(data, "tydi-ko", "train")
     rng = random.Random(0)
 
     def taught(examples: Iterator[Example]) -> Iterator[Lesson]:
@@ -71,7 +71,7 @@ def vocabulary(taught: Lessons, *, copies: bool) -> list[str]:
     return [*RESERVED, *sorted(known | {key for key, count in ruled.items() if count >= 20})]
 
 
-def _korquad(data: Path) -> list[Row]:
+def korquad_rows(data: Path) -> list[Row]:
     """KorQuAD's own training file, as published, is used in place of the sample if it is there."""
     path = data / "korquad" / FULL_KORQUAD
     if not path.exists():
@@ -102,7 +102,7 @@ def _ruled(text: str, title: str, tokenizer: Tokenizer, rng: random.Random) -> I
         if not 20 <= end - start <= 200 or len(re.findall("[가-힣]", text[start:end])) < (end - start) / 2:
             continue
         picks = pick_answers(text[start:end])
-        facts = [pick for pick in picks if pick.kind == "fact"]
+        facts = noun_phrases(text[start:end])
         facts = rng.sample(facts, min(len(facts), _FACTS_PER_SENTENCE * 2 if title else 1))
         for pick in [*facts, *(pick for pick in picks if pick.kind != "fact")]:
             cue: Cue = cue_at(text, start + pick.start, start + pick.end, title)
