@@ -9,7 +9,7 @@ from shared.banks.items import SEVERAL_TO_TICK
 from shared.errors import Invalid
 from shared.text.forms import folded
 
-_LABEL = re.compile(r"(?:option |choice |answer |보기 ?)?\(?([a-z]|[0-9]{1,2})(?:[.):]| ?번)?")
+_LABEL = re.compile(r"(?:option |choice |answer |보기 ?)?\(?([a-z]|[0-9]{1,2})(?:\.0+|[.):]| ?번)?")
 _LABEL_AND_TEXT = re.compile(r"\(?([a-z]|[0-9]{1,2})[.):]? (.+)")
 _BETWEEN = re.compile(r" ?(?:[,;/&|]| and ) ?| ")
 
@@ -27,8 +27,8 @@ def style_of(questions: Iterable[tuple[str, Sequence[str]]]) -> KeyStyle:
     texts = labels = zero = False
     for key, options in questions:
         is_text = _by_text(key, options) is not None
-        zero |= key == "0" and not is_text
-        is_label = key == "0" or _by_label(key, options, 1) is not None
+        zero |= key in ("0", "0.0") and not is_text
+        is_label = key in ("0", "0.0") or _by_label(key, options, 1) is not None
         texts |= is_text and not is_label
         labels |= is_label and not is_text
     return KeyStyle(texts, labels, 0 if zero else 1)

@@ -17,7 +17,7 @@ _SAMPLE_LINES = 200
 
 
 def read(data: bytes, options: ImportOptions) -> Iterator[Item]:
-    text = decoded(data)
+    text = _one_card_a_line(decoded(data), options.separator)
     separator = options.separator or _separator(text, options)
     if len(separator) == 1 and _is_table(text, separator, options):
         yield from table_items(text, separator, options)
@@ -30,6 +30,16 @@ def read(data: bytes, options: ImportOptions) -> Iterator[Item]:
             yield Aside(place, "It is a comment.")
         elif any(cells):
             yield SkippedItem(place, f"It has no {_shown(separator)} between a question and an answer.")
+
+
+def _one_card_a_line(text: str, separator: str) -> str:
+    """On request, Quizlet puts a semicolon between cards, and the whole set is one line."""
+    if "\n" in text.strip() or separator == ";":
+        return text
+    cards = text.strip().rstrip(";").split(";")
+    marks = [separator] if separator else ["\t", ","]
+    is_set = any(sum(mark in card for card in cards) > max(1, len(cards) // 2) for mark in marks)
+    return "\n".join(cards) if is_set else text
 
 
 def _is_table(text: str, separator: str, options: ImportOptions) -> bool:
@@ -79,12 +89,8 @@ def _two(cells: list[str], separator: str) -> list[str]:
 
 
 def _cards(text: str, separator: str) -> list[tuple[str, str]]:
-    """Quizlet puts a line break between cards, or on request a semicolon or a blank line."""
+    """Quizlet puts a line break between cards, or on request a blank line."""
     lines = [(f"line {n}", line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if len(lines) == 1 and separator != ";" and text.count(separator) > 1:
-        pieces = [piece for piece in text.split(";") if piece.strip()]
-        if sum(separator in piece for piece in pieces) > 1:
-            return [(f"card {n}", piece) for n, piece in enumerate(pieces, 1)]
     blocks = [block for block in text.split("\n\n") if block.strip()]
     if 1 < len(blocks) < len(lines) and '"' not in text and all(b.count(separator) == 1 for b in blocks):
         return [(f"card {n}", block) for n, block in enumerate(blocks, 1)]

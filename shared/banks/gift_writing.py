@@ -33,6 +33,9 @@ def _answers(question: Question) -> str:
     if question.choices == TRUTH_VALUES[question.language] and len(right) == 1:
         return "TRUE" if right[0] == question.choices[0] else "FALSE"
     lines = [_answer(text, text in right) for text in question.choices or right]
+    if len(lines) == 1 and "->" in right[0]:
+        # With an = as well, Moodle would take it for a matching question.
+        return lines[0].removeprefix("=")
     if question.choices and set(question.choices) == set(right):
         # Without a ~ it would be a short-answer question.
         lines[-1] = f"~%100%[plain]{_escaped(question.choices[-1])}"

@@ -20,7 +20,7 @@ _NAMES = {
         acceptedanswer acceptedanswers 모범답안 모범답 예시답안 답 답변 답안 해답 back definition a solution
         references reference response meaning 뒷면 정의 뜻 의미 antwort""",
     "alternative": "alternativeanswer alternativeanswers alternateanswer 유사정답 인정답안 복수정답",
-    "option": "option options choice choices answeroption answerchoice 보기 선택지 선지 aussage",
+    "option": "option options choice choices answeroption answerchoice 선택지 선지 보기 aussage",
     "distractor": """distractor distractors wronganswer wronganswers incorrectanswer incorrectanswers
         오답""",
     "topic": """topic 주제 category 단원 분류 카테고리 chapter unit theme deck section subject
@@ -34,7 +34,7 @@ _NAMES = {
 }
 _ROLES = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split())}
 _REPEATED = ("key", "answer", "alternative", "option", "distractor")
-_REMARK = re.compile(r"(?<=.)[(\[][^()\[\]]*[)\]]")
+_REMARK = re.compile(r"(?<=.)[(\[][^()\[\]]*[)\]]| - .*")
 _NUMBERED = re.compile(r"(.*?)(?:\d{1,2}번?|[a-z])")
 _LABELS = ("abcdefghij", "123456789")
 
@@ -98,7 +98,9 @@ def is_column_number(name: str) -> bool:
 
 
 def _name(cell: str) -> str:
-    return re.sub(r"[\W_]+", "", _REMARK.sub("", folded(cell))) if len(cell) <= 80 and "?" not in cell else ""
+    if len(cell) > 80 or "?" in cell:
+        return ""
+    return re.sub(r"[\W_]+", "", _REMARK.sub("", folded(cell)).replace("#", "no"))
 
 
 def _labelled_options(names: list[str]) -> list[int]:
@@ -117,7 +119,8 @@ def _usual_columns(names: list[str], taken: set[int]) -> dict[str, list[int]]:
             families[family].append(n)
     columns: dict[str, list[int]] = {}
     for family in sorted(families, key=_ROLES.__getitem__):
-        columns.setdefault(_ROLES[family][0], families[family])
+        in_order = sorted(families[family], key=lambda n: (len(names[n]), names[n]))
+        columns.setdefault(_ROLES[family][0], in_order)
     return columns
 
 
@@ -136,6 +139,13 @@ def _is_repeated(name: str) -> bool:
 def _settle_answers(columns: dict[str, list[int]], names: list[str], *, only_key: bool) -> None:
     """Beside a key, "answer 1" to "answer 4" are the options that it chooses from."""
     key, answers = columns.pop("key", []), columns.get("answer", [])
+    if (
+        not key
+        and len(answers) > 2
+        and names[answers[1]] in (names[answers[0]] + "a", names[answers[0]] + "1")
+    ):
+        columns["answer"], columns["option"] = answers[:1], answers[1:]
+        return
     numbered = len(answers) > 1 and all(names[n] not in _ROLES for n in answers)
     if key and numbered and "option" not in columns and _family(names[key[0]]) != _family(names[answers[0]]):
         columns["option"] = answers

@@ -54,6 +54,8 @@ def _record(place: str, fields: dict[str, object], layout: Layout | None) -> Rec
 
 
 def _texts(role: str, value: object) -> list[str]:
+    if role == "option" and isinstance(value, dict):
+        value = [value[label] for label in sorted(value, key=lambda label: (len(label), label))]
     values = value if isinstance(value, list) and role in _LISTS else [value]
     if any(isinstance(each, list | dict) for each in values):
         raise Invalid(f"The {role} must be text{', or a list of texts' if role in _LISTS else ''}.")

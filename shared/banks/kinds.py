@@ -71,7 +71,7 @@ def numeric(text: str, answers: Sequence[Answer]) -> Question:
 
 
 def category_topic(path: str) -> str:
-    """ "$course$/top/Default for Biology/Cells/Division" is "Cells / Division". A name's own / is doubled."""
+    """The path below Moodle's own levels, as in "Cells / Division". A name's own / is written twice."""
     names = [name.replace("\0", "/").strip() for name in path.replace("//", "\0").split("/")]
     names = [name for n, name in enumerate(names) if name and not (n < 2 and _CONTEXT.fullmatch(name))]
     if len(names) > 1 and _DEFAULT_CATEGORY.fullmatch(names[0]):

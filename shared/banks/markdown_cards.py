@@ -40,9 +40,9 @@ def question_of(first: str, lines: Sequence[Line], topic: str) -> Question:
     """`first` starts the wording. Without an answer mark or tick boxes, all the lines are the answer."""
     lines = [line for line in lines if line.is_code or not _WRAPPER.fullmatch(line.text)]
     start, answer = _answer(lines)
-    if any(line.match(TICK_BOX) for line in lines[: start if answer else None]):
+    if any(line.match(TICK_BOX) for line in lines[:start]):
         return _ticked(first, lines, topic)
-    wording, options = _options(lines[:start])
+    wording, options = _options(lines[: start or 0])
     if options:
         key = unwrapped(answer.partition("\n")[0]).strip("*")
         answer = chosen(key, options, KeyStyle(labels=True))
@@ -61,7 +61,8 @@ def _lacks_key(lines: Sequence[Line]) -> bool:
     return not is_prose and _OPTION.findall(lines[len(before)].text)[0][0] != "1"
 
 
-def _answer(lines: Sequence[Line]) -> tuple[int, str]:
+def _answer(lines: Sequence[Line]) -> tuple[int | None, str]:
+    """Where the answer is marked, if it is, and its text."""
     # "A:" comes second, since it may be the first option.
     for mark in (ANSWER, SHORT_ANSWER):
         for n, line in enumerate(lines):
@@ -69,7 +70,7 @@ def _answer(lines: Sequence[Line]) -> tuple[int, str]:
                 rest = line.text[match.end() :]
                 rest = rest.removesuffix("**") if match[0].count("**") == 1 else rest
                 return n, _text([Line(0, rest), *lines[n + 1 :]])
-    return 0, _text(lines)
+    return None, _text(lines)
 
 
 def _options(lines: Sequence[Line]) -> tuple[Sequence[Line], list[str]]:

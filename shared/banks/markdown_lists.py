@@ -13,7 +13,8 @@ from shared.banks.tables import Row, header_in, records_of
 RULE = re.compile(r" {0,3}(?:-{3,}+|\*{3,}+|_{3,}+)\s*+$")
 _QUESTION = re.compile(
     r"(?:- )?(?:\*\*)?(?:Q|Question|질문|문제) ?\d*+(?:\*\*)?[:：.](?:\*\*(?= |$))?\s*(?P<text>.*)"
-    r"|\s*+(?:<details>)?\s*+<summary>(?:<b>|<strong>)?(?P<summary>.*[?？].*?)(?:</b>|</strong>)?</summary>"
+    r"|\s*+(?:<details>)?\s*+<summary>(?=[^?？]*+[?？])(?:<b>|<strong>)?(?P<summary>.*?)"
+    r"(?:</b>|</strong>)?</summary>(?:<br>)?(?P<after>.*)"
 )
 _NUMBERED = re.compile(r"(?:\*\*)?\d++[.)] +(?P<text>.*)")
 _CLOZE = re.compile(r"C: *(?P<text>.*)")
@@ -53,7 +54,9 @@ def items_in(lines: Sequence[Line], topic: str, options: ImportOptions) -> Itera
     for first, *rest in filter(None, blocks):
         place = f"line {first.number}"
         if match := first.match(_NUMBERED if first.number in numbered else _QUESTION):
-            text = match["text"] if match["text"] is not None else match["summary"]
+            if (text := match["text"]) is None:
+                text = match["summary"]
+                rest.insert(0, Line(first.number, match["after"].removesuffix("</details>")))
             text = text.replace("**", "", 1) if first.text.startswith("**") and text.count("**") % 2 else text
             yield item(place, question_of, text, rest, topic)
         else:

@@ -1,8 +1,7 @@
 """Reads a bank file of any format into usable questions, and reasons for the rest."""
 
 import importlib
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterator
 
 import msgspec
 
@@ -14,6 +13,10 @@ from shared.limits import MAX_BANK_QUESTIONS, MAX_LABEL_CHARS, MAX_UPLOAD_BYTES,
 from shared.questions import Question
 
 __all__ = ["BankFile", "ImportOptions", "SkippedItem", "read_bank"]
+
+MAX_LINES = 4_000_000
+# Gaps, templates and compression all make more text than the file holds.
+MAX_CHARS = 100_000_000
 
 
 class BankFile(msgspec.Struct, frozen=True):
@@ -32,6 +35,8 @@ def read_bank(file_name: str, data: bytes, options: ImportOptions) -> BankFile:
     """Raises `Invalid`, naming the cause, if the file as a whole is unreadable or ambiguous."""
     if len(data) > MAX_UPLOAD_BYTES:
         raise Invalid(f"The file is larger than {MAX_UPLOAD_BYTES >> 20} MiB. Split it.")
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise Invalid(f"The file has more than {MAX_LINES:,} lines. Split it.")
     if not data.strip():
         raise Invalid("The file is empty.")
     register = Register(file_name, checked_text("The topic", options.topic, MAX_LABEL_CHARS, required=False))
@@ -52,10 +57,15 @@ def _admitted(read: ReadItem, register: Register) -> Question:
     return register.admitted(read.place, without_media(read.question))
 
 
-def _items(format: str, data: bytes, options: ImportOptions) -> Iterable[Item]:
+def _items(format: str, data: bytes, options: ImportOptions) -> Iterator[Item]:
     # Imported on demand, so that a CSV file does not pay for the libraries of every other format.
     reader = importlib.import_module(f"shared.banks.{READERS[format]}")
-    items = list(islice(reader.read(data, options), MAX_BANK_QUESTIONS + 1))
-    if len(items) > MAX_BANK_QUESTIONS:
-        raise Invalid(f"The file holds more than {MAX_BANK_QUESTIONS:,} questions, the limit of a bank.")
-    return items
+    chars = 0
+    for count, read in enumerate(reader.read(data, options), 1):
+        if isinstance(read, ReadItem):
+            chars += sum(map(len, (read.question.text, *read.question.references, *read.question.choices)))
+        if count > MAX_BANK_QUESTIONS:
+            raise Invalid(f"The file holds more than {MAX_BANK_QUESTIONS:,} questions, the limit of a bank.")
+        if chars > MAX_CHARS:
+            raise Invalid(f"The file's questions come to more than {MAX_CHARS:,} characters. Split it.")
+        yield read

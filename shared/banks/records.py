@@ -1,5 +1,6 @@
 """Questions from the named fields of a table's rows or of JSON objects."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -9,10 +10,11 @@ from shared.banks.answer_keys import KeyStyle, chosen, style_of
 from shared.banks.headers import Layout
 from shared.banks.items import Item, SkippedItem, item
 from shared.errors import Invalid
-from shared.limits import MAX_BANK_QUESTIONS
+from shared.limits import MAX_BANK_QUESTIONS, MAX_CHOICES
 from shared.questions import Question
-from shared.text.numbers import read_number
 
+# 1,200 could be either of two numbers.
+_NUMBER = re.compile(r"(?![1-9]\d{0,2},\d{3}$)[-+]?(?:\d++(?:[.,]\d*+)?|\.\d++)(?:[eE][-+]?\d++)?")
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "o", "예", "네", "참"), True)
 _FLAGS |= dict.fromkeys(("false", "no", "n", "0", "아니요", "아니오", "거짓"), False)
 
@@ -30,13 +32,21 @@ class Record(msgspec.Struct, frozen=True):
     def filled(self, role: str) -> list[str]:
         return [value for value in self.fields.get(role, ()) if value]
 
+    @property
+    def options(self) -> list[str]:
+        """With their gaps, which keep the letters in place. One cell may hold them all."""
+        options = self.fields.get("option", [])
+        if len(options) == 1 and (mark := next((mark for mark in "\n|;" if mark in options[0]), None)):
+            return [option.strip() for option in options[0].split(mark, MAX_CHOICES)]
+        return options
+
 
 def questions_of(entries: Iterable[Record | SkippedItem], topic: str = "") -> Iterator[Item]:
     """Reads every record first: what keys and ids mean shows only in the whole file."""
     entries = list(islice(entries, MAX_BANK_QUESTIONS + 1))
     records = [entry for entry in entries if isinstance(entry, Record)]
     style = style_of(
-        (key, record.fields["option"])
+        (key, record.options)
         for record in records
         if "option" in record.fields and (key := record.one("answer")) and record.filled("option")
     )
@@ -50,7 +60,7 @@ def questions_of(entries: Iterable[Record | SkippedItem], topic: str = "") -> It
 
 
 def _question(record: Record, style: KeyStyle, use_ids: bool, topic: str) -> Question:
-    answers, choices = record.filled("answer"), record.filled("option")
+    answers, choices = record.filled("answer"), list(filter(None, record.options))
     if not record.one("question"):
         raise Invalid("The question is empty.")
     if not answers:
@@ -60,7 +70,7 @@ def _question(record: Record, style: KeyStyle, use_ids: bool, topic: str) -> Que
         choices = sorted({*answers, *distractors})
     elif choices:
         style = KeyStyle(texts=True) if record.layout.exported else style
-        answers = [chosen(key, record.fields["option"], style) for key in answers]
+        answers = [chosen(key, record.options, style) for key in answers]
     return Question(
         id=record.one("id") if use_ids else "",
         topic=record.one("topic") or topic,
@@ -86,9 +96,6 @@ def _flag(record: Record, role: str) -> bool | None:
 def _number(record: Record, role: str) -> float | None:
     if not (text := record.one(role)):
         return None
-    try:
-        return float(text)
-    except ValueError:
-        if len(text) > 30 or "%" in text or "e" in text.lower() or (value := read_number(text)) is None:
-            raise Invalid(f"The {role} “{text[:60]}” is not a plain number.") from None
-        return float(value)
+    if not _NUMBER.fullmatch(text):
+        raise Invalid(f"The {role} “{text[:60]}” is not a plain number, such as 0.05.")
+    return float(text.replace(",", "."))

@@ -8,6 +8,7 @@ from shared.banks.items import Aside, ImportOptions, SkippedItem
 from shared.banks.records import Record
 from shared.errors import Invalid
 
+MAX_COLUMNS = 256
 HEADER_ROWS = 30
 """How far down a header is looked for."""
 
@@ -23,12 +24,15 @@ def header_in(rows: Sequence[Row], options: ImportOptions) -> tuple[int, Layout]
         # Column numbers fit any row, so they cannot tell which is the header.
         if by_number and not _has_usual_names(cells):
             continue
-        if layout := layout_of(cells, options):
+        if layout := layout_of(cells[:MAX_COLUMNS], options):
             return n, layout
     return None
 
 
-def records_of(rows: Iterable[Row], options: ImportOptions) -> Iterator[Record | SkippedItem]:
+def records_of(
+    rows: Iterable[Row], options: ImportOptions, *, margin: bool = False
+) -> Iterator[Record | SkippedItem]:
+    """With `margin`, cells to the right of the table are notes. Otherwise they show a badly split row."""
     rows = (row for row in rows if any(row[1]))
     top = list(islice(rows, HEADER_ROWS))
     if not top:
@@ -41,17 +45,21 @@ def records_of(rows: Iterable[Row], options: ImportOptions) -> Iterator[Record |
     else:
         header, layout = [], _headerless(top, options)
         width = len(top[0][1])
+    if width > MAX_COLUMNS:
+        raise Invalid(f"The table has {width:,} columns; the limit is {MAX_COLUMNS}.")
     for place, cells in chain(top, rows):
-        if any(cells[width:]):
+        if any(cells[width:]) and not margin:
             yield SkippedItem(place, "It has more cells than the table has columns. Are quotes missing?")
-        elif cells != header:
+        elif cells == header:
+            yield Aside(place, "It repeats the header row.")
+        else:
             cells += [""] * (width - len(cells))
             yield Record(place, layout, {role: [cells[n] for n in at] for role, at in layout.columns.items()})
 
 
 def _has_usual_names(cells: list[str]) -> bool:
     try:
-        return layout_of(cells, ImportOptions()) is not None
+        return layout_of(cells[:MAX_COLUMNS], ImportOptions()) is not None
     except Invalid:
         return True
 

@@ -4,7 +4,8 @@ import datetime
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -13,14 +14,13 @@ from openpyxl.utils.escape import unescape
 
 from shared.banks.items import Aside, ImportOptions, Item, SkippedItem
 from shared.banks.records import Record, questions_of
-from shared.banks.tables import Row, records_of
+from shared.banks.tables import MAX_COLUMNS, Row, records_of
 from shared.errors import Invalid
 from shared.limits import MAX_BANK_QUESTIONS
 from shared.uploads import check_zip
 
 _MAX_UNPACKED_BYTES = 128 << 20
 _MAX_ROWS = 1 << 20
-_MAX_COLUMNS = 200
 _PLAIN_FORMAT = re.compile(r"(0+)(?:\.(0+))?(%?)")
 
 # These are about features that saving would lose, and nothing is saved. Some quote a cell.
@@ -36,7 +36,7 @@ def read(data: bytes, options: ImportOptions) -> Iterator[Item]:
             entries.append(Aside(f"sheet “{title}”", "It is hidden."))
             continue
         try:
-            entries += records_of(rows, options)
+            entries += records_of(rows, options, margin=True)
         except Invalid as error:
             problems.append(error)
             entries.append(SkippedItem(f"sheet “{title}”", str(error)))
@@ -65,18 +65,20 @@ def _rows(sheet: Any, several: bool) -> Iterator[Row]:
     # The size that a sheet states is often wrong, and would cut rows off.
     sheet.reset_dimensions()
     prefix = f"sheet “{sheet.title}”, " if several else ""
+    # A workbook stores a repeated text once, and so must this.
+    trimmed = cache(lambda text: unescape(text).strip())
     for n, row in enumerate(islice(sheet.iter_rows(), _MAX_ROWS), 1):
-        if any(cells := [_shown(cell) for cell in row[:_MAX_COLUMNS]]):
+        if any(cells := [_shown(cell, trimmed) for cell in row[:MAX_COLUMNS]]):
             yield f"{prefix}row {n}", cells
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: Any, trimmed: Callable[[str], str]) -> str:
     """The cell as its author saw it: 25%, not 0.25. An error such as #N/A is no text at all."""
     value = cell.value
     if value is None or cell.data_type == "e":
         return ""
     if isinstance(value, str):
-        return unescape(value).strip()
+        return trimmed(value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
