@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
+from statistics import mode
 from typing import Any, NamedTuple
 
 import msgspec
@@ -81,6 +82,10 @@ def _page_lines(document: Any, index: int) -> list[Line]:
     try:
         page = document[index]
         glyphs = list(_glyphs(page.get_textpage()))
+        # PDFium orders the text of a page as it is shown, so one that is shown sideways is turned first.
+        if (turn := round(_direction(glyphs) / 90) % 4 * 90) != page.get_rotation():
+            page.set_rotation(turn)
+            glyphs = list(_glyphs(page.get_textpage()))
         page.close()
     except pypdfium2.PdfiumError:
         return []
@@ -88,10 +93,14 @@ def _page_lines(document: Any, index: int) -> list[Line]:
     if 3 * sum(unicodedata.category(g.text)[0] == "C" or g.text == "\ufffd" for g in glyphs) >= len(glyphs):
         return []
     # Text at another angle than the rest is a watermark or a stamp.
-    [(degrees, _)] = Counter(glyph.type.degrees for glyph in glyphs).most_common(1)
+    degrees = _direction(glyphs)
     upright = [glyph for glyph in glyphs if abs(glyph.type.degrees - degrees) <= 5]
     lines = (_line(index + 1, piece) for baseline in _baselines(upright) for piece in _pieces(baseline))
     return [line for line in lines if line.text]
+
+
+def _direction(glyphs: list[_Glyph]) -> int:
+    return mode([glyph.type.degrees for glyph in glyphs] or [0])
 
 
 def _glyphs(text_page: Any) -> Iterator[_Glyph]:

@@ -1,6 +1,8 @@
+import io
 import textwrap
 from pathlib import Path
 
+import pypdfium2
 import pytest
 
 from shared.documents.reading import read_document
@@ -85,6 +87,15 @@ def test_korean_words_broken_by_a_line_end_are_mended():
     printed, source = (Path(__file__).with_name(f"rivers-ko.{ending}") for ending in ("pdf", "html"))
     expected = [(p.topic, p.kind, p.text) for p in read("a.html", source.read_bytes())]
     assert [(p.topic, p.kind, p.text) for p in read("a.pdf", printed.read_bytes())] == expected
+
+
+def test_a_page_that_is_shown_sideways():
+    upright = Path(__file__).with_name("rivers-ko.pdf").read_bytes()
+    turned = io.BytesIO()
+    with pypdfium2.PdfDocument(upright) as document:
+        document[0].set_rotation(90)
+        document.save(turned)
+    assert read("a.pdf", turned.getvalue()) == read("a.pdf", upright)
 
 
 def test_pages_without_text_are_reported():
