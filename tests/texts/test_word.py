@@ -2,6 +2,9 @@ import io
 import zipfile
 
 import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
@@ -50,6 +53,28 @@ def test_tracked_changes_content_controls_and_hidden_text():
     </w:p></w:sdtContent></w:sdt>"""
     data = word(lambda document: document.element.body.insert(0, parse_xml(xml)))
     assert shown("a.docx", data) == [("prose", "Fog is a low cloud.")]
+
+
+def test_equations_text_boxes_and_footnotes():
+    box = "<w:txbxContent><w:p><w:r><w:t>Boxes are read once.</w:t></w:r></w:p></w:txbxContent>"
+    compatibility = 'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+    body = f"""<w:p {nsdecls("w", "m")} {compatibility}>
+    <w:r><w:t xml:space="preserve">Drag grows as </w:t></w:r>
+    <m:oMath><m:sSup><m:sSupPr/><m:e><m:r><m:t>v</m:t></m:r></m:e><m:sup><m:r><m:t>2</m:t></m:r></m:sup>
+    </m:sSup></m:oMath><w:r><w:t>.</w:t><mc:AlternateContent><mc:Choice>{box}</mc:Choice>
+    <mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r></w:p>"""
+    notes = f"""<w:footnotes {nsdecls("w")}><w:footnote><w:p><w:r><w:t>Hail falls faster.</w:t></w:r></w:p>
+    </w:footnote></w:footnotes>"""
+
+    def build(document):
+        document.element.body.insert(0, parse_xml(body))
+        part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, notes.encode())
+        document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+
+    assert [(p.place, p.text) for p in read("a.docx", word(build))] == [
+        ("", "Drag grows as v².\nBoxes are read once."),
+        ("Notes", "Hail falls faster."),
+    ]
 
 
 def test_a_table_with_merged_cells():
