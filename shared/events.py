@@ -76,8 +76,6 @@ class Withdrawn(_Event, frozen=True, tag="withdrawn"):
 
 class Finished(_Event, frozen=True, tag="finished"):
     at_length: bool = False
-    may_retake: bool = False
-    next_review: datetime | None = None
 
 
 class Retaken(_Event, frozen=True, tag="retaken"):
@@ -98,6 +96,12 @@ class Consulted(_Event, frozen=True, tag="consulted"):
     reply: str = ""
     answer: str = ""
     source: str = ""
+    outcome: str = "answered"
+    """An AskOutcome of ask.proto, in lower case."""
+    sentence: str = ""
+    understood_as: str = ""
+    failure_probability: float | None = None
+    reader: str | None = None
 
 
 Event = (

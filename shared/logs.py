@@ -31,6 +31,7 @@ class JsonFormatter(logging.Formatter):
 
 def log_as_json(service: str, level: str) -> None:
     handler = logging.StreamHandler()
+    handler.setLevel(level.upper())
     handler.setFormatter(JsonFormatter(service))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)

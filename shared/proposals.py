@@ -24,7 +24,6 @@ class Wanted(msgspec.Struct, frozen=True, kw_only=True):
     log_length: int
     latest: Statement | None = None
     since_turn: int = 0
-    discredited_turns: list[int] = []
     follow_id: str = ""
     done_ids: list[str] = []
     topics: list[str] = []

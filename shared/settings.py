@@ -27,6 +27,10 @@ class Service(StrEnum):
     def port_offset(self) -> int:
         return list(Service).index(self)
 
+    @property
+    def is_public(self) -> bool:
+        return self is Service.ORCHESTRATOR
+
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     host: Annotated[str, Meta(description="Address to listen on.")] = "127.0.0.1"
@@ -58,6 +62,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     word_vectors: Annotated[
         str, Meta(description="A word2vec or GloVe file for the word-level score, in place of ours.")
     ] = ""
+    second_reader: Annotated[
+        Literal["careful", "memory"],
+        Meta(
+            description="Who reads when the fast reader is in doubt: careful, or memory (the story memory)."
+        ),
+    ] = "careful"
+    max_failure: Annotated[
+        float, Meta(gt=0, lt=1, description="An answer likelier than this to be wrong is not shown.")
+    ] = 0.3
     teacher_key: Annotated[
         str, Meta(description="The teacher key. Without it, one is made in the data folder.")
     ] = ""
@@ -70,6 +83,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     max_calls: Annotated[
         int, Meta(ge=1, description="Calls in progress in one service, past which it refuses new ones.")
     ] = 256
+    rate_limit: Annotated[
+        int, Meta(ge=1, description="Calls a second that one learner may keep up, on each replica.")
+    ] = 20
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], Meta(description="debug, info, warning or error.")
     ] = "info"

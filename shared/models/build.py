@@ -14,7 +14,7 @@ def main(builder: str, base: str, weights: str, output: str) -> int:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     try:
-        folder = base_folder(base, Settings.load())
+        folder = base_folder(base, Settings.load()) if base else Path()
     except Exception as error:  # The hub's client raises its own errors and its HTTP library's.
         print(
             f"{base} could not be downloaded from Hugging Face ({type(error).__name__}). "
@@ -24,7 +24,8 @@ def main(builder: str, base: str, weights: str, output: str) -> int:
     try:
         pkgutil.resolve_name(builder)(folder, Path(weights) if weights else None, Path(output))
     except Exception as error:
-        print(f"It could not be built from {folder}: {type(error).__name__}: {str(error)[:300]}")
+        detail = " ".join(str(error).split())[:300]
+        print(f"It could not be built from {folder}: {type(error).__name__}: {detail}")
         return 1
     return 0
 

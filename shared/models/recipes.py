@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Recipe(msgspec.Struct, frozen=True):
     name: str
     base: str
-    """The base model's name on Hugging Face."""
+    """The base model's name on Hugging Face. Empty for a model that is all ours."""
     builder: str
     """`module:function` that takes the base's folder, the weights file or None, and an output folder."""
     weights: Path | None = None
@@ -62,6 +62,9 @@ def _build(recipe: Recipe, weights: Path | None, folder: Path, settings: Setting
     result = subprocess.run(command, env=settings.environment(), stdout=subprocess.PIPE, text=True)
     if result.returncode:
         shutil.rmtree(draft)
-        reason = result.stdout.strip() or f"Its builder stopped with status {result.returncode}."
+        reason = (
+            result.stdout.strip().rpartition("\n")[2]
+            or f"Its builder stopped with status {result.returncode}."
+        )
         raise Unavailable(f"The model {recipe.name} is not available. {reason}")
     draft.rename(folder)

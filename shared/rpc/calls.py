@@ -12,6 +12,7 @@ from typing import Any
 import grpc
 from prometheus_client import Counter, Gauge, Histogram
 
+from nextq.client import OWN_ERROR
 from shared.errors import NextqError, Overloaded, Unauthenticated
 
 Context = grpc.aio.ServicerContext[Any, Any]
@@ -97,7 +98,7 @@ class CallGuard(grpc.aio.ServerInterceptor):
             self._calls -= 1
             _record(method, status, time.monotonic() - started)
         if status != "OK":
-            await context.abort(grpc.StatusCode[status], detail)
+            await context.abort(grpc.StatusCode[status], detail, ((OWN_ERROR, "1"),))
 
 
 def _credential(context: Context) -> str:

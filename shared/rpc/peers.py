@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import grpc
 
-from shared.errors import Invalid, NextqError, NotFound, OutOfTime, Overloaded, Unavailable, WrongState
+from nextq.client import is_own_error
+from shared.errors import Invalid, NotFound, OutOfTime, Overloaded, Unavailable, WrongState
 from shared.keys import suite_key
 from shared.rpc.calls import deadline
 from shared.settings import Service, Settings
@@ -43,7 +44,7 @@ _OPTIONS = [
     ("grpc.max_receive_message_length", 64 << 20),
     ("grpc.enable_http_proxy", 0),
 ]
-_PASSED_ON = {kind.status: kind for kind in (Invalid, NotFound, Overloaded, WrongState)}
+_PASSED_ON = {kind.status: kind for kind in (Invalid, NotFound, Overloaded, Unavailable, WrongState)}
 
 
 class Peer:
@@ -76,27 +77,20 @@ class Peer:
         try:
             yield
         except grpc.aio.AioRpcError as error:
-            raise self._failure(error.code(), error.details() or "") from None
+            raise self._failure(error) from None
 
-    def _failure(self, code: grpc.StatusCode, detail: str) -> Exception:
-        failure: NextqError
-        if code.name in _PASSED_ON:
-            failure = _PASSED_ON[code.name](detail)
-        elif code is grpc.StatusCode.DEADLINE_EXCEEDED:
-            failure = OutOfTime(f"The {self._service} did not answer before the deadline.")
-        elif code is grpc.StatusCode.UNAUTHENTICATED:
-            failure = Unavailable(
-                f"The {self._service} has another suite key. Give every service the same one."
-            )
-        elif code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
-            # Our own details are sentences. gRPC's hold addresses, which are not the public's business.
-            ours = detail.startswith(("The ", "Redis "))
-            failure = Unavailable(
-                detail if ours else f"The {self._service} is not reachable. Try again shortly."
-            )
-        else:
-            return RuntimeError(f"{self._service}: {code.name}")
-        return failure
+    def _failure(self, error: grpc.aio.AioRpcError) -> Exception:
+        code = error.code()
+        if is_own_error(error) and code.name in _PASSED_ON:
+            return _PASSED_ON[code.name](error.details())
+        if code is grpc.StatusCode.DEADLINE_EXCEEDED:
+            return OutOfTime(f"The {self._service} did not answer before the deadline.")
+        if code is grpc.StatusCode.UNAUTHENTICATED:
+            return Unavailable(f"The {self._service} has another suite key. Give every service the same one.")
+        if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+            # gRPC's own details hold addresses, which are not the public's business.
+            return Unavailable(f"The {self._service} is not reachable. Try again shortly.")
+        return RuntimeError(f"{self._service}: {code.name}")
 
 
 def _time_left() -> float:

@@ -1,6 +1,8 @@
 """The connection to Redis, and the version of what is stored there."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -93,3 +95,18 @@ def _plain_failures() -> Iterator[None]:
         if str(error).startswith(("MISCONF", "BUSY")):
             raise Unavailable("Redis is busy or cannot write to its disk. Try again shortly.") from None
         raise
+
+
+def check_store(settings: Settings) -> None:
+    """Fail now, in plain words, if Redis cannot be reached or holds a newer format."""
+
+    async def check() -> None:
+        store = Store(settings)
+        try:
+            await store.call("ping")
+        finally:
+            await store.close()
+
+    # On a thread of its own, since the caller may already run an event loop.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, check()).result()

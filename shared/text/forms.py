@@ -15,7 +15,9 @@ _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ]+")
 
 def clean(text: str) -> str:
     """The text as it is stored and shown: composed, trimmed, and without control characters."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text.replace("\r\n", "\n"))).strip()
+    return unicodedata.normalize(
+        "NFC", _INVISIBLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    ).strip()
 
 
 def folded(text: str) -> str:

@@ -19,7 +19,7 @@ _NUMBER = re.compile(
     r"(?:e(?P<exponent>[-+]?\d{1,3})\b|/(?P<divisor>[1-9]\d{0,9})\b)?"
     rf"|\b(?:(?P<tens>{'|'.join(_TENS.split())})[- ](?=(?:{'|'.join(_SMALL.split()[1:10])})\b))?"
     rf"(?P<word>{'|'.join(_VALUES)})\b"
-    r")(?: (?P<scale>hundred|thousand|million|billion)\b|(?P<korean_scale>[백천억]|만(?![큼\s.]|$)))?"
+    r")(?: (?P<scale>hundred|thousand|million|billion)\b|(?P<korean_scale>[백천억]|만(?!큼)))?"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL_COMMA = re.compile(r",(?=\d+$)")

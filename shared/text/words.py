@@ -30,6 +30,11 @@ _KOREAN_LIGHT_WORDS = frozenset(
     {"하", "되", "있", "없", "같", "대하", "위하", "통하", "의하", "어떻", "그렇", "때"}
 )
 
+_FRAMING = frozenset(
+    """explain describ defin definit mean meant understand term concept tell briefli brief pleas know discuss
+    exact actual 설명 말 말씀 무엇 뭐 정의 개념 의미 뜻 알 간단 간략 주 보 각각 관하""".split()  # noqa: SIM905
+)
+
 _stemmer = Stemmer.Stemmer("english", 0)
 # Neither library may be entered by two threads at once while it loads or fills its buffers.
 _stemmer_lock, _kiwi_lock = threading.Lock(), threading.Lock()
@@ -58,12 +63,17 @@ def content_words(text: str) -> list[str]:
     return [word.form for word in words(text) if word.is_content]
 
 
+def subject_words(question: str) -> set[str]:
+    """What a question is about: its content words, less those that only frame it, such as "explain"."""
+    return set(content_words(question)) - _FRAMING
+
+
 @cache
 def kiwi() -> "Kiwi":
     """The Korean analyser. It is large, so English-only processes never load it."""
     from kiwipiepy import Kiwi
 
-    return Kiwi(num_workers=0, load_multi_dict=False)
+    return Kiwi(num_workers=1, load_multi_dict=False)
 
 
 @lru_cache(maxsize=65536)

@@ -224,6 +224,7 @@ class ImportReport(_message.Message):
     SKIPPED_COUNT_FIELD_NUMBER: _builtins.int
     SKIPPED_FIELD_NUMBER: _builtins.int
     PREVIEW_FIELD_NUMBER: _builtins.int
+    IGNORED_FIELD_NUMBER: _builtins.int
     format: _builtins.str
     found: _builtins.int
     """Always usable + skipped_count."""
@@ -237,6 +238,10 @@ class ImportReport(_message.Message):
     def preview(self) -> _containers.RepeatedCompositeFieldContainer[_question_pb2.Question]:
         """The first few usable questions, to check that the file was understood."""
 
+    @_builtins.property
+    def ignored(self) -> _containers.RepeatedCompositeFieldContainer[Global___SkippedItem]:
+        """Parts that are plainly no question, such as titles. Not counted in found. The first 1,000."""
+
     def __init__(
         self,
         *,
@@ -246,10 +251,11 @@ class ImportReport(_message.Message):
         skipped_count: _builtins.int = ...,
         skipped: _abc.Iterable[Global___SkippedItem] | None = ...,
         preview: _abc.Iterable[_question_pb2.Question] | None = ...,
+        ignored: _abc.Iterable[Global___SkippedItem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "found", b"found", "preview", b"preview", "skipped", b"skipped", "skipped_count", b"skipped_count", "usable", b"usable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "found", b"found", "ignored", b"ignored", "preview", b"preview", "skipped", b"skipped", "skipped_count", b"skipped_count", "usable", b"usable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

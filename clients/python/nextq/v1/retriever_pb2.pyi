@@ -143,7 +143,6 @@ class ProposeQuestionsRequest(_message.Message):
     LOG_LENGTH_FIELD_NUMBER: _builtins.int
     LATEST_FIELD_NUMBER: _builtins.int
     SINCE_TURN_FIELD_NUMBER: _builtins.int
-    DISCREDITED_TURNS_FIELD_NUMBER: _builtins.int
     FOLLOW_ID_FIELD_NUMBER: _builtins.int
     DONE_IDS_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
@@ -156,7 +155,7 @@ class ProposeQuestionsRequest(_message.Message):
     enrolment: _builtins.str
     log_length: _builtins.int
     since_turn: _builtins.int
-    """Statements from earlier turns, and from discredited ones, are not evidence."""
+    """Statements from earlier turns are not evidence."""
     follow_id: _builtins.str
     """Rank by nearness to this question, and to the latest statement. With neither, by bank order."""
     untouched: _builtins.bool
@@ -168,8 +167,6 @@ class ProposeQuestionsRequest(_message.Message):
     def latest(self) -> Global___Statement:
         """What the learner just said. It is not in the log yet."""
 
-    @_builtins.property
-    def discredited_turns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
     def done_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """These and their duplicates are left out."""
@@ -184,7 +181,7 @@ class ProposeQuestionsRequest(_message.Message):
 
     @_builtins.property
     def only_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """If any, propose exactly these, in this order, leaving out only those not in the bank."""
+        """If any, propose from these alone, in this order, done or not."""
 
     def __init__(
         self,
@@ -195,7 +192,6 @@ class ProposeQuestionsRequest(_message.Message):
         log_length: _builtins.int = ...,
         latest: Global___Statement | None = ...,
         since_turn: _builtins.int = ...,
-        discredited_turns: _abc.Iterable[_builtins.int] | None = ...,
         follow_id: _builtins.str = ...,
         done_ids: _abc.Iterable[_builtins.str] | None = ...,
         topics: _abc.Iterable[_builtins.str] | None = ...,
@@ -206,7 +202,7 @@ class ProposeQuestionsRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "latest", b"latest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "discredited_turns", b"discredited_turns", "done_ids", b"done_ids", "enrolment", b"enrolment", "follow_id", b"follow_id", "latest", b"latest", "learner_id", b"learner_id", "limit", b"limit", "log_length", b"log_length", "only_ids", b"only_ids", "since_turn", b"since_turn", "topic_visits", b"topic_visits", "topics", b"topics", "untouched", b"untouched"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "done_ids", b"done_ids", "enrolment", b"enrolment", "follow_id", b"follow_id", "latest", b"latest", "learner_id", b"learner_id", "limit", b"limit", "log_length", b"log_length", "only_ids", b"only_ids", "since_turn", b"since_turn", "topic_visits", b"topic_visits", "topics", b"topics", "untouched", b"untouched"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
