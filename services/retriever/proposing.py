@@ -1,0 +1,100 @@
+"""Ranks the questions that could come next for one learner."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from services.retriever.encoder import unit
+from services.retriever.hybrid import best_first
+from services.retriever.index import BankIndex
+from services.retriever.memory import Evidence
+from shared.errors import Invalid
+from shared.models.tensors import Floats
+from shared.proposals import Candidate, Wanted
+from shared.text.forms import folded
+from shared.text.words import content_words
+
+Mask = NDArray[np.bool_]
+
+_ANSWER_WEIGHT = 2.0
+"""How much more the learner's words steer than the question that they replied to."""
+_VISIT_PENALTY = 10.0
+"""More than any difference in nearness, so that a less visited topic always wins."""
+_UNTOUCHED_SEARCH = 300
+
+
+def propose(index: BankIndex, evidence: Evidence, wanted: Wanted) -> list[Candidate]:
+    def candidate(row: int) -> Candidate:
+        question = index.entries[row].question
+        skippable = question.is_open and not question.never_skip
+        return Candidate(question, evidence.near(index.search.vectors[row]) if skippable else [])
+
+    if not index.rows:
+        return []
+    in_topics = _in_topics(index, wanted.topics)
+    if wanted.only_ids:
+        named = (row for row in map(index.rows.get, wanted.only_ids) if row is not None and in_topics[row])
+        return [candidate(row) for row in islice(named, wanted.limit)]
+    done = np.zeros(len(index.rows), bool)
+    done[[row for row in map(index.rows.get, wanted.done_ids) if row is not None]] = True
+    allowed = in_topics & ~done
+    scores = _scores(index, evidence, wanted)
+
+    if wanted.untouched:
+        # Touched questions crowd the top, so they are passed over before the dearer search for duplicates.
+        nearest = best_first(np.where(allowed, scores, -np.inf), _UNTOUCHED_SEARCH)
+        allowed_near = [row for row in nearest if allowed[row] and not candidate(row).statements]
+        allowed = np.isin(np.arange(len(allowed)), allowed_near) & ~_held_back(index, allowed)
+    rows = _distinct(index, scores, allowed, done)
+    return [candidate(row) for row in islice(rows, wanted.limit)]
+
+
+def _in_topics(index: BankIndex, topics: list[str]) -> Mask:
+    if not topics:
+        return np.ones(len(index.rows), bool)
+    for topic in topics:
+        if folded(topic) not in index.topics:
+            known = sorted({entry.question.topic for entry in index.entries})
+            raise Invalid(f"The bank has no topic {topic!r}. Its topics are: {', '.join(known[:20])}.")
+    return np.isin(index.topic_numbers, [index.topics[folded(topic)] for topic in topics])
+
+
+def _scores(index: BankIndex, evidence: Evidence, wanted: Wanted) -> Floats:
+    followed = index.rows.get(wanted.follow_id)
+    query = index.search.vectors[[followed]] if followed is not None else None
+    if len(evidence.latest.vectors):
+        said = _ANSWER_WEIGHT * unit(evidence.latest.vectors.mean(axis=0, keepdims=True))
+        query = said if query is None else said + query
+    if query is None:
+        scores = np.zeros(len(index.rows), np.float32)
+    else:
+        scores = index.search.scores(unit(query), content_words(wanted.latest.text) if wanted.latest else [])
+    if wanted.topic_visits:
+        visits = np.array([wanted.topic_visits.get(topic, 0) for topic in index.topics], np.float32)
+        scores -= _VISIT_PENALTY * visits[index.topic_numbers]
+    return scores
+
+
+def _held_back(index: BankIndex, allowed: Mask) -> Mask:
+    """Generated questions wait until the teacher's own, in their topic, are used up."""
+    if not index.generated.any():
+        return index.generated
+    return index.generated & np.isin(index.topic_numbers, index.topic_numbers[allowed & ~index.generated])
+
+
+def _distinct(index: BankIndex, scores: Floats, allowed: Mask, done: Mask) -> Iterator[int]:
+    """Allowed rows, best first, leaving out duplicates of what is done and of each other."""
+    allowed, taken = allowed.copy(), done.copy()
+    while allowed.any():
+        row = int(np.where(allowed & ~_held_back(index, allowed), scores, -np.inf).argmax())
+        allowed[row] = False
+        group = index.duplicates(row)
+        # A question that must be asked stands in for its duplicates, and none of them stands in for it.
+        required = [other for other in group if index.entries[other].question.never_skip]
+        if row not in required and allowed[required].any():
+            continue
+        if not taken[required if row in required else group].any():
+            taken[row] = True
+            yield row
