@@ -1,0 +1,1 @@
+"""The public API's gRPC methods. They only translate."""
