@@ -47,14 +47,14 @@ def add(
 
     A text replaces any that has its name. A file that cannot be read is reported, and the rest are added.
     """
-    named, client, refused = _named(files, name), connect(), 0
+    named, client, refused = named_files(files, name), connect(), 0
     course_id = course_id if dry_run else chosen_course(client, course_id)
     for text_name, path in named:
         first = pb.AddTextRequest(
             course_id=course_id, name=text_name, format=file_format or "", dry_run=dry_run
         )
         try:
-            change = send_text(client, first, _content(path))
+            change = send_text(client, first, file_content(path))
         except (Invalid, grpc.RpcError) as error:
             if isinstance(error, grpc.RpcError) and error.code() is not grpc.StatusCode.INVALID_ARGUMENT:
                 raise
@@ -92,7 +92,7 @@ def _sent(client: Client, first: pb.AddTextRequest, data: bytes) -> pb.TextChang
     return change
 
 
-def _named(files: tuple[Path, ...], name: str) -> list[tuple[str, Path]]:
+def named_files(files: tuple[Path, ...], name: str) -> list[tuple[str, Path]]:
     """Each file with its text's name: its own, or its path inside the folder that was given."""
     named = [pair for path in files for pair in (_in_folder(path) if path.is_dir() else [(path.name, path)])]
     if name and len(named) > 1:
@@ -123,7 +123,7 @@ def _in_folder(folder: Path) -> list[tuple[str, Path]]:
     return [(path.relative_to(folder).as_posix(), path) for path in sorted(shown)]
 
 
-def _content(path: Path) -> bytes:
+def file_content(path: Path) -> bytes:
     with click.open_file(path, "rb") as file:
         data: bytes = file.read(MAX_UPLOAD_BYTES + 1)
     if len(data) > MAX_UPLOAD_BYTES:
