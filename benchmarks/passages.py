@@ -1,18 +1,14 @@
-"""How often passage search finds the answer: `python -m benchmarks.passages --data DIR`."""
+"""How often passage search finds the answer."""
 
 import asyncio
-import json
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-import click
-from msgspec.structs import replace
-
+from benchmarks.asking import sample
 from nextq import Client
 from nextq.v1.text_pb2 import AddTextRequest
-from services.cli.suite import Suite, on_free_ports
+from services.cli.suite import Suite
 from services.cli.texts import send_text
 from services.orchestrator.passage_search import PassageSearch
 from shared.datasets import Row, read_rows
@@ -38,10 +34,11 @@ class Case(NamedTuple):
         return in_context and any(_solid(answer) in _solid(passage) for answer in self.answers)
 
 
-def measure(suite: Suite, data: Path, split: str) -> dict[str, float]:
+def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> dict[str, float]:
     figures = {}
     for name, prepare in (("new-wiki", _articles), ("korquad", _articles), ("fairytaleqa", _tales)):
         texts, cases = prepare(read_rows(data, name, split))
+        cases = sample(cases, limit)
         with Client(suite.address, suite.key) as client:
             for file, text in texts.items():
                 send_text(client, AddTextRequest(course_id=name, name=file, format="text"), text.encode())
@@ -83,17 +80,3 @@ async def _ranks(settings: Settings, course_id: str, cases: list[Case]) -> list[
 
 def _solid(text: str) -> str:
     return "".join(text.split())
-
-
-@click.command()
-@click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--split", default="dev")
-def main(data: Path, split: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        settings = replace(on_free_ports(Settings.load()), data_dir=folder, redis_url="")
-        with Suite(settings, (Service.ORCHESTRATOR, Service.RETRIEVER)) as suite:
-            click.echo(json.dumps(measure(suite, data, split)))
-
-
-if __name__ == "__main__":
-    main()

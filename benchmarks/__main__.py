@@ -1,0 +1,60 @@
+"""Starts a throwaway suite, runs one benchmark on it, and prints the figures."""
+
+import json
+import pkgutil
+import tempfile
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from services.cli.suite import Suite, on_free_ports
+from shared.errors import NextqError
+from shared.settings import Settings
+
+# The modules whose `measure(suite, data, split, limit)` make up each benchmark.
+BENCHMARKS = {
+    "similar": ["similar"],
+    "levels": ["levels"],
+    "skip": ["skip"],
+    "grade": ["grade"],
+    "quiz": ["quiz"],
+    "passages": ["passages"],
+    "read": ["read"],
+    "failure": ["failure"],
+    "generate": ["generate"],
+    "speed": ["turn_speed", "read_speed", "generate_speed"],
+    "turn-speed": ["turn_speed"],
+}
+
+
+@click.command()
+@click.argument("name", type=click.Choice(list(BENCHMARKS)))
+@click.option(
+    "--data",
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="See docs/data.md.",
+)
+@click.option("--split", default="dev", show_default=True)
+@click.option("--limit", type=click.IntRange(1), help="Measure on a sample of this many rows of each set.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of a table.")
+def main(name: str, data: Path, split: str, limit: int | None, as_json: bool) -> None:
+    figures: dict[str, float] = {}
+    try:
+        with tempfile.TemporaryDirectory(prefix="nextq-benchmark-") as folder:
+            settings = replace(
+                on_free_ports(Settings.load()), data_dir=folder, redis_url="", log_level="warning"
+            )
+            with Suite(settings) as suite:
+                for module in BENCHMARKS[name]:
+                    figures |= pkgutil.resolve_name(f"benchmarks.{module}:measure")(suite, data, split, limit)
+    except NextqError as error:
+        raise click.ClickException(str(error)) from None
+    figures = {key: round(float(value), 4) for key, value in figures.items()}
+    click.echo(
+        json.dumps(figures) if as_json else "\n".join(f"{key:40} {value:g}" for key, value in figures.items())
+    )
+
+
+main()
