@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: nextq
+    options:
+      path: /etc/grafana/provisioning/dashboards
