@@ -80,6 +80,8 @@ class Answerer(msgspec.Struct, frozen=True):
 
     async def from_passages(self, passages: Sequence[str], question: str, previous: Exchange) -> Reply:
         sources = [""] * len(passages)
+        if not previous.understood_as:  # Then "it" is whatever the passages are about.
+            return await self._read(question, passages, sources)
         return await _first_answer(question, previous, lambda meaning: self._read(meaning, passages, sources))
 
     async def _read(self, question: str, passages: Sequence[str], sources: Sequence[str]) -> Reply:

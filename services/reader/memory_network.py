@@ -18,7 +18,7 @@ Weights = dict[str, Floats]
 Array = Any
 """A numpy array when serving and a torch tensor when learning, so that both run this one definition."""
 
-_SHARPNESS = 20.0
+_SHARPNESS, _RECENCY = 20.0, 5.0
 
 
 def untrained(dimensions: int, seed: int = 0) -> Weights:
@@ -26,7 +26,7 @@ def untrained(dimensions: int, seed: int = 0) -> Weights:
     weights = {"sharpness": np.ones(HOPS), "recency": np.zeros(HOPS), "keep": np.ones(HOPS)}
     weights |= {"scale": np.array([1 / (HOPS + 1)]), "bias": np.zeros(dimensions)}
     for matrix in ("address", "content", "output"):
-        weights[f"{matrix}.down"] = rng.normal(0, RANK**-0.5, (RANK, dimensions))
+        weights[f"{matrix}.down"] = rng.normal(0, dimensions**-0.5, (RANK, dimensions))
         weights[f"{matrix}.up"] = np.zeros((RANK, dimensions))
     return {name: value.astype(np.float32) for name, value in weights.items()}
 
@@ -51,7 +51,9 @@ def predict(
     state = questions
     for hop in range(HOPS):
         match = (memories @ mapped("address", state)[:, :, None])[:, :, 0]
-        attention = softmax(_SHARPNESS * weights["sharpness"][hop] * match - weights["recency"][hop] * age)
+        attention = softmax(
+            _SHARPNESS * weights["sharpness"][hop] * match - _RECENCY * weights["recency"][hop] * age
+        )
         recalled = (attention[:, None, :] @ memories)[:, 0]
         state = weights["keep"][hop] * state + mapped("content", recalled)
     return weights["scale"] * mapped("output", state) + weights["bias"]
