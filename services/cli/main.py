@@ -14,6 +14,7 @@ from shared.errors import Invalid, NextqError
 COMMANDS = {
     "demo": "demo:demo",
     "serve": "serve:serve",
+    "prepare": "prepare:prepare",
     "course": "courses:course",
     "import": "banks:import_bank",
     "export": "banks:export_bank",

@@ -42,6 +42,8 @@ _OPTIONS = [
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.max_receive_message_length", 64 << 20),
+    # A replica that restarts may come back on another address. The default wait is 30 seconds.
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.enable_http_proxy", 0),
 ]
 _PASSED_ON = {kind.status: kind for kind in (Invalid, NotFound, Overloaded, Unavailable, WrongState)}

@@ -24,7 +24,7 @@ _OPTIONS = [
     # Otherwise a second server binds a taken port without complaint and steals half the calls.
     ("grpc.so_reuseport", 0),
     # Clients look up new replicas only when a connection closes. Calls in progress may finish.
-    ("grpc.max_connection_age_ms", 300_000),
+    ("grpc.max_connection_age_ms", 60_000),
 ]
 
 log = logging.getLogger(__name__)

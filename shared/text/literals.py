@@ -4,7 +4,6 @@ import re
 
 from shared.text.forms import folded
 from shared.text.numbers import numbers_in
-from shared.text.words import content_words
 
 _ORDER = re.compile(r"(?<![a-z])[oθω] ?\(((?:[^()]|\([^()]{0,20}\)){1,40})\)")
 _OPERATOR = re.compile(
@@ -17,8 +16,8 @@ _UNIT = re.compile(
 )
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|rather|instead)\b|n't|않|아니|없|못")
 _NEGATING_PREFIXES = ("a", "un", "in", "im", "ir", "il", "non", "dis", "anti", "비", "불", "무")
-# Shorter stems give accidents such as "input", "await" and "display".
-_MIN_STEM_BYTES = 5
+# A word's opening stands for its stem. Shorter ones give accidents such as "await" and "discover".
+_OPENING = re.compile(r"\b(?:[a-z]{6}|[가-힣]{2})")
 # In a longer reference a number or a term may be only an example, so it is left to the verifier.
 _SHORT_REFERENCE_WORDS = 15
 
@@ -81,10 +80,15 @@ def _flips_a_term(reference: str, text: str) -> bool:
     """`asynchronous` for `synchronous`, where neither side has the other's form or a "not" to undo it."""
     if _NEGATION.search(folded(f"{reference} {text}")):
         return False
-    expected, said = (set(content_words(re.sub(r"(?i)\bnon[- ]", "non", side))) for side in (reference, text))
+    expected, said = (re.sub(r"\bnon[- ]", "non", folded(side)) for side in (reference, text))
+
+    def has(side: str, opening: str) -> bool:
+        return re.search(rf"\b{opening}", side) is not None
+
     return any(
-        len(stem.encode()) >= _MIN_STEM_BYTES and prefix + stem in others - ones
-        for ones, others in ((expected, said), (said, expected))
-        for stem in ones - others
+        has(other, prefix + opening) and not has(other, opening) and not has(one, prefix + opening)
+        for one, other in ((expected, said), (said, expected))
+        for opening in set(_OPENING.findall(one))
         for prefix in _NEGATING_PREFIXES
+        if prefix + opening in other
     )

@@ -1,0 +1,90 @@
+"""Every RPC, found by reflection, against every credential that must not open it."""
+
+import stat
+from datetime import timedelta
+from pathlib import Path
+
+import grpc
+import pytest
+from google.protobuf import descriptor_pool, message_factory
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+
+from nextq import Client, Quiz
+from nextq.v1 import learner_pb2
+from services.orchestrator.access import LEARNER_SERVICES
+from shared.settings import Service
+from tests.calls import refused, token_for
+
+TIDES = [("tides", "What causes the tides?", "The pull of the Moon and the Sun.")]
+
+
+def statuses(address, credential, **fields):
+    """The status of every nextq method at an address, called with whichever of `fields` its request has."""
+    metadata = [("authorization", f"Bearer {credential}")] if credential else []
+    found = {}
+    with grpc.insecure_channel(address) as channel:
+        database = ProtoReflectionDescriptorDatabase(channel)
+        pool = descriptor_pool.DescriptorPool(database)
+        for service in (name for name in database.get_services() if name.startswith("nextq.")):
+            for method in pool.FindServiceByName(service).methods:
+                known = {
+                    key: value for key, value in fields.items() if key in method.input_type.fields_by_name
+                }
+                request = message_factory.GetMessageClass(method.input_type)(**known).SerializeToString()
+                call = channel.stream_stream(f"/{service}/{method.name}")(iter([request]), 30, metadata)
+                found[service, method.name] = call.code().name
+    assert found
+    return found
+
+
+def test_no_bad_credential_opens_anything(suite, teacher, new_course):
+    course = new_course(TIDES)
+    expired = token_for(teacher, course, "ann", lifetime=timedelta(microseconds=1))
+    revoked = token_for(teacher, course, "bo")
+    teacher.learners.RevokeTokens(learner_pb2.RevokeTokensRequest(course_id=course, learner_id="bo"))
+    forged = token_for(teacher, course, "cy")[:-4] + "AAAA"
+    for credential in ("", "guess", "nql_", "nql_!!.x", expired, revoked, forged):
+        assert set(statuses(suite.address, credential, course_id=course).values()) == {"UNAUTHENTICATED"}
+
+
+def test_a_token_opens_one_learner_in_one_course(suite, teacher, new_course):
+    course, other = new_course(TIDES), new_course(TIDES)
+    token = token_for(teacher, course, "ann")
+    for target in ({"course_id": course, "learner_id": "bo"}, {"course_id": other, "learner_id": "ann"}):
+        assert set(statuses(suite.address, token, **target).values()) == {"PERMISSION_DENIED"}
+    for (service, _), status in statuses(suite.address, token, course_id=course, learner_id="ann").items():
+        assert (status == "PERMISSION_DENIED") == (service not in LEARNER_SERVICES)
+
+
+@pytest.mark.parametrize("service", [service for service in Service if not service.is_public])
+def test_internal_services_refuse_even_the_teacher(suite, service):
+    for credential in ("", suite.key):
+        assert set(statuses(suite.settings.address(service), credential).values()) == {"UNAUTHENTICATED"}
+
+
+def test_an_empty_request_is_never_an_internal_error(suite, new_course):
+    found = statuses(suite.address, suite.key, course_id=new_course(TIDES), learner_id="ann")
+    assert not {method for method, status in found.items() if status in ("INTERNAL", "UNKNOWN")}
+
+
+def test_a_token_is_rate_limited(suite, teacher, new_course):
+    with Client(suite.address, token_for(teacher, new_course(TIDES), "ann")) as learner:
+        quiz = Quiz(learner)
+        with refused("RESOURCE_EXHAUSTED", "Slow down"):
+            for _ in range(5000):
+                quiz.refresh()
+
+
+def test_keys_and_data_are_private(suite):
+    folder = Path(suite.settings.data_dir)
+    for name in ("teacher.key", "suite.key", "redis"):
+        assert not stat.S_IMODE((folder / name).stat().st_mode) & 0o077
+
+
+def test_logs_hold_no_learner_text(teacher, new_course, suite_log):
+    quiz = Quiz(teacher, new_course(TIDES), "ann")
+    with refused("INVALID_ARGUMENT"):
+        quiz.answer("xylophone " * 2000)
+    quiz.answer("A giant xylophone under the sea.")
+    assert "SubmitAnswer" in suite_log.read_text()
+    assert "xylophone" not in suite_log.read_text()
