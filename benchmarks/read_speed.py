@@ -33,10 +33,10 @@ class _Watched(Readers):
         super().__init__(settings)
         self.sent_on: list[Query] = []
 
-    async def read(self, query: Query, kind: ReaderKind) -> Reading:
+    async def read(self, query: Query, kind: ReaderKind, *, background: bool = False) -> Reading:
         if kind != "fast":
             self.sent_on.append(query)
-        return await super().read(query, kind)
+        return await super().read(query, kind, background=background)
 
 
 def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> dict[str, float]:

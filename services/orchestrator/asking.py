@@ -59,6 +59,8 @@ class Reply(msgspec.Struct, frozen=True, kw_only=True):
     failure_probability: float | None = None
     reader: ReaderKind | None = None
     guess: str = ""
+    taught: bool = False
+    queued: bool = False
 
 
 class Answerer(msgspec.Struct, frozen=True):

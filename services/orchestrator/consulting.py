@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import msgspec
+from prometheus_client import Counter
 
 from services.orchestrator.asking import Answerer, Reply
 from services.orchestrator.conversation.exchanges import Exchange
@@ -16,6 +17,8 @@ from shared.store.requests import Request
 from shared.store.texts import Texts
 
 MAX_ASKED_CHARS = 1000
+
+REPLIES = Counter("nextq_ask_replies", "Replies to learners' own questions.", ["outcome"])
 
 
 class Inquiry(msgspec.Struct, frozen=True):
@@ -50,6 +53,7 @@ class Consultation(msgspec.Struct, frozen=True):
             logged = Exchange(last.understood_as, last.answer, last.sentence) if last else Exchange()
             fields = msgspec.structs.asdict(await self._reply(course, inquiry, logged))
             del fields["guess"]
+            REPLIES.labels(fields["outcome"]).inc()
             return [Consulted(inquiry.question, **fields, time=now())]
 
         request = Request.of(inquiry.request_id, "ask", inquiry)

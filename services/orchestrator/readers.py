@@ -19,8 +19,8 @@ class Readers:
         self._read = ReaderServiceStub(self._reader.channel).Read
         self._assess = ReaderFailureClassifierServiceStub(self._classifier.channel).Assess
 
-    async def read(self, query: Query, kind: ReaderKind) -> Reading:
-        request = to_message({"queries": [query], "reader": kind}, ReadRequest)
+    async def read(self, query: Query, kind: ReaderKind, *, background: bool = False) -> Reading:
+        request = to_message({"queries": [query], "reader": kind, "background": background}, ReadRequest)
         return from_message((await self._reader.call(self._read, request)).readings[0], Reading)
 
     async def assess(

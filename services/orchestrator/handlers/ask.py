@@ -3,7 +3,6 @@ from nextq.v1.ask_pb2_grpc import AskServiceServicer
 from services.orchestrator.asking import Answerer
 from services.orchestrator.consulting import Consultation, Inquiry
 from services.orchestrator.parts import Parts
-from services.orchestrator.readers import Readers
 from shared.rpc.calls import Context
 from shared.rpc.translate import from_message, to_message
 
@@ -11,7 +10,7 @@ from shared.rpc.translate import from_message, to_message
 class AskHandler(AskServiceServicer):
     def __init__(self, parts: Parts) -> None:
         self._access = parts.access
-        answerer = Answerer(parts.passage_search, Readers(parts.settings), parts.settings.second_reader)
+        answerer = Answerer(parts.passage_search, parts.readers, parts.settings.second_reader)
         self._consultation = Consultation(answerer, parts.learners, parts.texts)
 
     async def Ask(self, request: pb.AskRequest, context: Context) -> pb.AskResponse:

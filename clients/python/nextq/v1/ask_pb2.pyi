@@ -142,6 +142,8 @@ class AskResponse(_message.Message):
     FAILURE_PROBABILITY_FIELD_NUMBER: _builtins.int
     READER_FIELD_NUMBER: _builtins.int
     GUESS_FIELD_NUMBER: _builtins.int
+    TAUGHT_FIELD_NUMBER: _builtins.int
+    QUEUED_FIELD_NUMBER: _builtins.int
     outcome: Global___AskOutcome.ValueType
     reply: _builtins.str
     """What to show: the answer in full, or why there is none, in the question's language."""
@@ -159,6 +161,10 @@ class AskResponse(_message.Message):
     """Whose answer that was."""
     guess: _builtins.str
     """The best answer found, even if it was too doubtful to give. Only for a teacher who names no learner."""
+    taught: _builtins.bool
+    """The answer is the teacher's own, given when someone asked this before."""
+    queued: _builtins.bool
+    """nextq could not answer, and has passed the question on. ReferralService.CollectReplies brings the reply."""
     def __init__(
         self,
         *,
@@ -171,10 +177,12 @@ class AskResponse(_message.Message):
         failure_probability: _builtins.float | None = ...,
         reader: _reader_pb2.ReaderKind.ValueType = ...,
         guess: _builtins.str = ...,
+        taught: _builtins.bool = ...,
+        queued: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_failure_probability", b"_failure_probability", "failure_probability", b"failure_probability"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_failure_probability", b"_failure_probability", "answer", b"answer", "failure_probability", b"failure_probability", "guess", b"guess", "outcome", b"outcome", "reader", b"reader", "reply", b"reply", "sentence", b"sentence", "source", b"source", "understood_as", b"understood_as"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_failure_probability", b"_failure_probability", "answer", b"answer", "failure_probability", b"failure_probability", "guess", b"guess", "outcome", b"outcome", "queued", b"queued", "reader", b"reader", "reply", b"reply", "sentence", b"sentence", "source", b"source", "taught", b"taught", "understood_as", b"understood_as"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__failure_probability: _TypeAlias = _typing.Literal["failure_probability"]  # noqa: Y015
     _WhichOneofArgType__failure_probability: _TypeAlias = _typing.Literal["_failure_probability", b"_failure_probability"]  # noqa: Y015
