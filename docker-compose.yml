@@ -85,6 +85,21 @@ services:
     cpu_shares: 128
     healthcheck: {<<: *health, test: [CMD, nextq-health, "7475"]}
 
+  web:
+    <<: *service
+    command: [serve, web]
+    environment:
+      NEXTQ_LOG_LEVEL: ${NEXTQ_LOG_LEVEL:-}
+      NEXTQ_PUBLIC_URL: ${NEXTQ_PUBLIC_URL:-}
+      NEXTQ_ALLOWED_ORIGINS: ${NEXTQ_ALLOWED_ORIGINS:-}
+    ports: ["${NEXTQ_PUBLISH_HOST:-127.0.0.1}:${NEXTQ_WEB_PORT:-7476}:7476"]
+    # It passes on its callers' credentials, and holds no key of its own.
+    volumes: []
+    networks: [suite, public]
+    healthcheck: {<<: *health, test: [CMD, nextq-health, "7476", /healthz]}
+    depends_on:
+      samples: {condition: service_completed_successfully}
+
   # Runs once, so a sample course that was edited or deleted stays that way.
   samples:
     <<: *service

@@ -14,5 +14,6 @@ scrape_configs:
       - {type: A, port: 7483, names: [reader]}
       - {type: A, port: 7484, names: [reader-failure-classifier]}
       - {type: A, port: 7485, names: [question-generator]}
+      - {type: A, port: 7486, names: [web]}
     relabel_configs:
       - {source_labels: [__meta_dns_name], target_label: service}

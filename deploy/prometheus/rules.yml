@@ -34,6 +34,7 @@ groups:
           absent(service:nextq_replicas:up{service="orchestrator"})
           or absent(service:nextq_replicas:up{service="retriever"})
           or absent(service:nextq_replicas:up{service="similarity-scorer"})
+          or absent(service:nextq_replicas:up{service="web"})
         for: 2m
         labels: {severity: critical}
         annotations:

@@ -1,0 +1,135 @@
+"""The Compose file and the Kubernetes manifests agree with the code, and are safe as they stand."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from shared.settings import Service, Settings
+
+ROOT = Path(__file__).parents[2]
+COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+
+every_service = pytest.mark.parametrize("service", Service)
+
+
+def port_of(service):
+    return Settings().port + service.port_offset
+
+
+def uses_redis(service):
+    sources = (ROOT / "services" / service.name.lower()).rglob("*.py")
+    return any("Store(settings)" in source.read_text() for source in sources)
+
+
+@pytest.fixture(scope="module", params=["", "own-redis"], ids=["with-redis", "own-redis"])
+def manifests(request):
+    if not shutil.which("kubectl"):
+        pytest.skip("needs kubectl")
+    text = subprocess.check_output(["kubectl", "kustomize", ROOT / "deploy/kubernetes" / request.param])
+    return {(item["kind"], item["metadata"]["name"]): item for item in yaml.safe_load_all(text)}
+
+
+@every_service
+def test_compose_runs_and_checks_each_service(service):
+    container = COMPOSE[service]
+
+    assert container["command"] == ["serve", service]
+    assert container["healthcheck"]["test"][2] == str(port_of(service))
+    assert ("redis-socket:/run/redis" in container["volumes"]) == uses_redis(service)
+    published = [int(port.rpartition(":")[2]) for port in container.get("ports", [])]
+    assert published == ([port_of(service)] if service.is_public else [])
+
+
+@pytest.mark.parametrize("name", COMPOSE)
+def test_compose_confines_each_container_and_publishes_on_loopback(name):
+    container = COMPOSE[name]
+
+    assert container["read_only"] and container["cap_drop"] == ["ALL"]
+    for port in container.get("ports", []):
+        assert port.startswith(("127.0.0.1:", "${NEXTQ_PUBLISH_HOST:-127.0.0.1}:"))
+
+
+@every_service
+def test_kubernetes_runs_probes_and_scales_each_service(manifests, service):
+    template = manifests["Deployment", service]["spec"]["template"]
+    [container] = template["spec"]["containers"]
+    port = port_of(service)
+
+    assert container["args"] == ["serve", service]
+    assert [each["containerPort"] for each in container["ports"]] == [
+        port,
+        Settings().metrics_port + service.port_offset,
+    ]
+    for probe in (container[f"{kind}Probe"] for kind in ("startup", "readiness", "liveness")):
+        assert (
+            probe["httpGet"]["path"] == "/healthz"
+            if service is Service.WEB
+            else probe["grpc"]["port"] == port
+        )
+    assert manifests["Service", service]["spec"]["ports"][0]["port"] == port
+    assert manifests["HorizontalPodAutoscaler", service]["spec"]["scaleTargetRef"]["name"] == service
+    assert ("PodDisruptionBudget", service) in manifests
+
+
+@every_service
+def test_kubernetes_gives_each_service_only_the_secrets_it_needs(manifests, service):
+    template = manifests["Deployment", service]["spec"]["template"]
+    variables = {each["name"] for each in template["spec"]["containers"][0]["env"]}
+
+    assert ("NEXTQ_REDIS_URL" in variables) == uses_redis(service)
+    assert ("NEXTQ_TEACHER_KEY" in variables) == (service is Service.ORCHESTRATOR)
+    assert ("NEXTQ_SUITE_KEY" in variables) == (service is not Service.WEB)
+
+
+def test_network_policies_allow_the_suites_own_calls_and_no_others(manifests):
+    policies = [item["spec"] for (kind, _), item in manifests.items() if kind == "NetworkPolicy"]
+    pods = {
+        name: item["spec"]["template"]
+        for (kind, name), item in manifests.items()
+        if kind in ("Deployment", "StatefulSet")
+    }
+
+    allowed = {
+        (caller, callee)
+        for caller in pods
+        for callee in pods
+        if admits(policies, "egress", pods[caller], pods[callee], main_port(pods[callee]))
+        and admits(policies, "ingress", pods[callee], pods[caller], main_port(pods[callee]))
+    }
+
+    assert allowed == {
+        ("web", "orchestrator"),
+        *(("orchestrator", service) for service in Service if not service.is_public),
+        *((service, "redis") for service in Service if uses_redis(service) and "redis" in pods),
+    }
+
+
+def main_port(pod):
+    return pod["spec"]["containers"][0]["ports"][0]
+
+
+def selects(selector, pod):
+    return selector["matchLabels"].items() <= pod["metadata"]["labels"].items()
+
+
+def admits(policies, direction, pod, other, port):
+    own = [p for p in policies if selects(p["podSelector"], pod) and direction.title() in p["policyTypes"]]
+    rules = [rule for policy in own for rule in policy[direction]]
+    return not own or any(names(rule, other) and opens(rule, port) for rule in rules)
+
+
+def names(rule, pod):
+    peers = rule.get("to") or rule.get("from")
+    return not peers or any("podSelector" in peer and selects(peer["podSelector"], pod) for peer in peers)
+
+
+def opens(rule, port):
+    return any(
+        each["port"] == port["name"]
+        if isinstance(each["port"], str)
+        else each["port"] <= port["containerPort"] <= each.get("endPort", each["port"])
+        for each in rule["ports"]
+    )
