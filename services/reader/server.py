@@ -4,6 +4,7 @@ import msgspec
 
 from nextq.v1 import reader_pb2 as pb
 from nextq.v1.reader_pb2_grpc import ReaderServiceServicer
+from services.reader.course_handler import CourseMemoryHandler
 from services.reader.readers import Readers
 from shared.readings import Query, ReaderKind
 from shared.rpc.calls import Context
@@ -29,4 +30,4 @@ class ReaderHandler(ReaderServiceServicer):
 
 
 async def run(settings: Settings) -> None:
-    await serve(Service.READER, [ReaderHandler(Readers(settings))], settings)
+    await serve(Service.READER, [ReaderHandler(Readers(settings)), CourseMemoryHandler(settings)], settings)

@@ -6,7 +6,13 @@ from pathlib import Path
 import msgspec
 from scipy.special import expit
 
-from services.reader_failure_classifier.features import Features, overlap_features, reader_features
+from services.reader_failure_classifier.features import (
+    Features,
+    by_length,
+    comparison_features,
+    overlap_features,
+    reader_features,
+)
 from services.reader_failure_classifier.heads import Head
 from services.reader_failure_classifier.networks import Weights, question_only_logit, similarity_matrix_logit
 from services.reader_failure_classifier.word_vectors import WordVectors
@@ -53,8 +59,11 @@ class Classifier(msgspec.Struct, frozen=True):
                 return random.Random(question).random()
 
     def features(self, attempt: Attempt) -> Features:
-        paper = overlap_features(attempt.question, attempt.reading.excerpt)
-        return reader_features(attempt) | paper | {"similarity_matrix": self._matrix_logit(attempt)}
+        question, reading = attempt.question, attempt.reading
+        features = overlap_features(question, reading.excerpt) | reader_features(question, reading)
+        features["similarity_matrix"] = self._matrix_logit(attempt)
+        features |= by_length(features, reading.excerpt)
+        return features | comparison_features(reading, attempt.other) if attempt.other else features
 
     def _combined(self, attempt: Attempt) -> float:
         if not attempt.reading.answer:

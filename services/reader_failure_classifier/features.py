@@ -3,7 +3,7 @@
 import math
 import re
 
-from shared.readings import Attempt, Reading
+from shared.readings import Reading
 from shared.text.forms import Language, folded, language_of
 from shared.text.overlap import answer_f1, share_found, terms
 from shared.text.sentences import sentences
@@ -20,7 +20,9 @@ _ASKS = {
 _NEGATION = re.compile(r"\b(not|no|never|cannot|without|least)\b|n't|않|없|못|아닌")
 _NAME = re.compile(r"(?<=\s)[A-Z]\w+")
 _NUMBER = re.compile(r"\d+")
+_RANK = re.compile(r"\b(?:first|second|third|last|only|most|\w{3,}est)\b|가장|처음|최초|마지막")
 _NEARBY_CHARS = 60
+_USUAL_WORDS = 90
 
 
 def language_of_reading(reading: Reading) -> Language:
@@ -38,20 +40,26 @@ def overlap_features(question: str, passage: str) -> Features:
     }
 
 
-def reader_features(attempt: Attempt) -> Features:
-    """The reader's own signals, how its answer fits the question, and what the other reader made of it."""
-    features = _doubt(attempt.reading) | _fit(attempt.question, attempt.reading)
-    if other := attempt.other:
-        language = language_of(attempt.reading.answer)
-        given, rival = terms(attempt.reading.answer), terms(other.answer)
-        features |= {f"other_{name}": value if other.answer else 0 for name, value in _doubt(other).items()}
-        features |= {
-            "other_declined": not other.answer,
-            "agreement": answer_f1(attempt.reading.answer, [other.answer], language),
-            "containment": max(share_found(given, rival), share_found(rival, given)),
-            "same_sentence": attempt.reading.sentence == other.sentence,
-        }
-    return features
+def reader_features(question: str, reading: Reading) -> Features:
+    """The reader's own signals, and how its answer fits the question and the text."""
+    return _doubt(reading) | _shape(question, reading.answer) | _support(question, reading)
+
+
+def by_length(features: Features, excerpt: str) -> Features:
+    """Each feature again, scaled by the excerpt's length: in a short one, the only candidate wins easily."""
+    length = math.log((len(excerpt.split()) + 1) / _USUAL_WORDS)
+    return {"length": length} | {f"{name} by length": value * length for name, value in features.items()}
+
+
+def comparison_features(reading: Reading, other: Reading) -> Features:
+    """What the other reader made of the same question."""
+    given, rival = terms(reading.answer), terms(other.answer)
+    return {f"other_{name}": value if other.answer else 0 for name, value in _doubt(other).items()} | {
+        "other_declined": not other.answer,
+        "agreement": answer_f1(reading.answer, [other.answer], language_of(reading.answer)),
+        "containment": max(share_found(given, rival), share_found(rival, given)),
+        "same_sentence": reading.sentence == other.sentence,
+    }
 
 
 def _doubt(reading: Reading) -> Features:
@@ -65,30 +73,40 @@ def _doubt(reading: Reading) -> Features:
     return features
 
 
-def _fit(question: str, reading: Reading) -> Features:
-    asked, given = terms(question), terms(reading.answer)
-    plain, sentence, excerpt = folded(question), folded(reading.sentence), folded(reading.excerpt)
-    place = max(sentence.find(folded(reading.answer)), 0)
-    nearby = sentence[max(place - _NEARBY_CHARS, 0) : place + len(reading.answer) + _NEARBY_CHARS]
-    asks = {f"asks_{kind}": bool(pattern.search(plain)) for kind, pattern in _ASKS.items()}
-    has_number, is_name = bool(_NUMBER.search(reading.answer)), reading.answer[:1].isupper()
+def _shape(question: str, answer: str) -> Features:
+    asks = {f"asks_{kind}": bool(pattern.search(folded(question))) for kind, pattern in _ASKS.items()}
+    has_number, is_name = bool(_NUMBER.search(answer)), answer[:1].isupper()
     return {
         **asks,
         "number_missing": asks["asks_number"] and not has_number,
         "name_missing": asks["asks_person"] and not is_name,
         "answer_has_number": has_number,
         "answer_is_name": is_name,
-        "answer_length": math.log1p(len(reading.answer.split())),
-        "answer_in_question": share_found(given, asked),
-        "answer_in_excerpt": share_found(given, terms(reading.excerpt)) if given else 1,
-        "answer_is_quoted": folded(reading.answer).rstrip(".") in excerpt,
-        "answer_is_list": bool(re.search(r", | and | or ", reading.answer)),
+        "answer_is_list": bool(re.search(r", | and | or ", answer)),
+        "answer_length": math.log1p(len(answer.split())),
+        "answer_in_question": share_found(terms(answer), terms(question)),
         "question_length": math.log1p(len(question.split())),
-        "excerpt_length": math.log1p(len(reading.excerpt.split())),
-        "sentence_share": share_found(asked, terms(reading.sentence)),
+        "question_names": math.log1p(len(_NAME.findall(question))),
+    }
+
+
+def _support(question: str, reading: Reading) -> Features:
+    asked, given = terms(question), terms(reading.answer)
+    plain, answer, sentence, excerpt = map(
+        folded, (question, reading.answer, reading.sentence, reading.excerpt)
+    )
+    place = max(sentence.find(answer), 0)
+    nearby = sentence[max(place - _NEARBY_CHARS, 0) : place + len(answer) + _NEARBY_CHARS]
+    return {
+        "answer_in_excerpt": share_found(given, terms(excerpt)) if given else 1,
+        "answer_mentions": math.log1p(excerpt.count(answer.rstrip("."))),
+        "answer_position": max(excerpt.find(answer), 0) / (len(excerpt) + 1),
+        "answer_opens_excerpt": excerpt.find(answer) in range(5),
+        "sentence_share": share_found(asked, terms(sentence)),
         "nearby_share": share_found(asked, terms(nearby)),
         "negation_unmatched": bool(_NEGATION.search(plain)) and not _NEGATION.search(sentence),
         "numbers_unmatched": any(number not in excerpt for number in _NUMBER.findall(plain)),
+        "rank_unmatched": any(word not in excerpt for word in _RANK.findall(plain)),
         "names_unmatched": math.log1p(sum(folded(name) not in excerpt for name in _NAME.findall(question))),
     }
 

@@ -10,6 +10,7 @@ from nextq.v1 import reader_failure_classifier_pb2 as pb
 from nextq.v1.reader_failure_classifier_pb2_grpc import ReaderFailureClassifierServiceServicer
 from services.reader_failure_classifier.classifier import Classifier, load_classifier
 from services.reader_failure_classifier.features import language_of_reading
+from services.reader_failure_classifier.recalibration import CalibrationHandler
 from shared.errors import Invalid
 from shared.lazy import Lazy
 from shared.readings import MAX_BATCH, Assessment, Attempt, FailureMethod
@@ -53,4 +54,8 @@ class ClassifierHandler(ReaderFailureClassifierServiceServicer):
 
 
 async def run(settings: Settings) -> None:
-    await serve(Service.READER_FAILURE_CLASSIFIER, [ClassifierHandler(Assessor(settings))], settings)
+    await serve(
+        Service.READER_FAILURE_CLASSIFIER,
+        [ClassifierHandler(Assessor(settings)), CalibrationHandler()],
+        settings,
+    )

@@ -29,6 +29,8 @@ from shared.text.overlap import answer_f1, share_found, terms
 # People word a tale's answers freely, so a right answer shares fewer words with theirs.
 _FREE_FORM_F1 = 0.3
 _SENTENCE_SHARE = 0.6
+# Like a learner's, its questions were written without the passage in sight, and it is the only such set.
+_COPIES = {"triviaqa": 3}
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +75,8 @@ def fit_heads(
     examples[OVERLAP_HEAD] = [(overlap_features(t.question, t.reading.excerpt), has_failed(t)) for t in fast]
     for attempt, trial in attempts(fast, second):
         if attempt.reading.answer:
-            examples[head_name(attempt)].append((classifier.features(attempt), has_failed(trial)))
+            copies = _COPIES.get(trial.source, 1)
+            examples[head_name(attempt)] += copies * [(classifier.features(attempt), has_failed(trial))]
     heads = {}
     for name, pairs in examples.items():
         log.info("%s: %d failures in %d", name, sum(failed for _, failed in pairs), len(pairs))
