@@ -1,7 +1,7 @@
 """The experiment of Choi, Kim and Zhang: does answering rule-made questions lower an answerer's perplexity?
 
-PororoQA has no answers for them, so the fast reader answers from the scene's description in the person's place.
-The rules are the paper's bare substitutions, not the product's.
+PororoQA has no answers for them, so the fast reader answers from the scene's description in the person's
+place. The rules are the paper's bare substitutions, not the product's.
 """
 
 import asyncio
@@ -34,7 +34,7 @@ def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> d
 
 
 async def additions(settings: Settings, data: Path, limit: int | None) -> dict[str, list[Exchange]]:
-    """Each rule's questions with their answers. One order serves all, so that the samples share what they can."""
+    """Each rule's questions with their answers. One order serves all, so the samples overlap."""
     readers, answers = Readers(settings), dict[tuple[str, str], str]()
     known = [
         (row["question"], e.scenes.get(row["scene"], "")) for e in episodes(data, "train") for row in e.rows
@@ -60,7 +60,7 @@ async def additions(settings: Settings, data: Path, limit: int | None) -> dict[s
 
 def compare(data: Path, split: str, added: dict[str, list[Exchange]], limit: int | None) -> dict[str, float]:
     train, test = (_exchanges(read_rows(data, "pororoqa", name)[:limit]) for name in ("train", split))
-    figures = {}
+    figures: dict[str, float] = {}
     for name, extra in added.items():
         runs = [best_perplexity(train, extra, test, seed) for seed in range(SEEDS)]
         figures |= {f"{name}_perplexity": fmean(runs), f"{name}_seed_range": max(runs) - min(runs)}

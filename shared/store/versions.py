@@ -53,6 +53,9 @@ class History(msgspec.Struct, frozen=True):
     def find(self, number: int) -> Version | None:
         return next((version for version in self.versions if version.number == number), None)
 
+    def made_by(self, request_id: str) -> Version | None:
+        return next((v for v in self.versions if request_id and v.request_id == request_id), None)
+
 
 class Versions:
     def __init__(self, store: Store) -> None:
@@ -68,6 +71,8 @@ class Versions:
     async def add(self, course: Course, version: Version, memory: bytes) -> Version:
         """Number the version and keep it. It goes live if it is accepted."""
         stored, history = await self._read(course)
+        if repeated := history.made_by(version.request_id):
+            return repeated
         if history.live != version.previous:
             raise _changed()
         number = history.versions[0].number + 1 if history.versions else 1

@@ -24,7 +24,7 @@ TEACHER = {"en": "Your teacher", "ko": "선생님"}
 
 _PASSED_ON = {"en": "I have passed your question on to your teacher.", "ko": "질문을 선생님께 전달했습니다."}
 _REMEMBERED = 20
-_GUESS_COSINE = 0.6
+_GUESS_COSINE = 0.9
 
 
 @dataclass

@@ -18,7 +18,7 @@ from shared.text.forms import Language, language_of
 _VECTORS_IN_MEMORY = 30_000
 _CANDIDATES = 4
 _MIN_COSINE = 0.6
-_MIN_RIGHT = 0.5
+_MIN_RIGHT = {"en": 0.5, "ko": 0.7}
 _FRAMES = {"en": "What did the student ask?", "ko": "학생이 무엇을 물었나요?"}
 
 
@@ -67,7 +67,8 @@ class Matcher:
     async def _nearest(self, question: str, items: Iterable[Item]) -> list[tuple[float, str, Item]]:
         worded = [(wording, item) for item in items for wording in _wordings(item)]
         [cosines] = await self.cosines([question], [wording for wording, _ in worded])
-        return [(float(cosines[i]), *worded[i]) for i in np.argsort(-cosines, kind="stable")]
+        found = [(float(cosine), *each) for cosine, each in zip(cosines, worded, strict=True)]
+        return sorted(found, key=lambda each: -each[0])
 
     async def _embedded(self, texts: Sequence[str], language: Language) -> Floats:
         found = {text: self._vectors[language, text] for text in texts if (language, text) in self._vectors}
@@ -84,7 +85,7 @@ class Matcher:
             Pair(Question(text=frame, references=(a,)), b) for a, b in ((first, second), (second, first))
         ]
         grades = await self._scorer.judge(pairs, background=True)
-        return all(grade.probabilities.right >= _MIN_RIGHT for grade in grades)
+        return all(grade.probabilities.right >= _MIN_RIGHT[language_of(first)] for grade in grades)
 
 
 def identical(question: str, items: Iterable[Item]) -> Item | None:

@@ -14,7 +14,8 @@ from shared.store.reviews import Items
 # A mark that a learner contests outweighs a question, which outweighs what nobody has asked for.
 _WEIGHTS = {Kind.DISPUTE: 3.0, Kind.QUESTION: 1.0, Kind.UNSURE: 0.7, Kind.REWRITE: 0.25}
 _OFF_SUBJECT = 0.5
-_UNRELATED_COSINE = 0.5
+_UNRELATED_COSINE = 0.8
+"""Under this, one question's answer is of no use for another."""
 
 
 async def ranked(items: Items, matcher: Matcher) -> list[tuple[float, Item]]:

@@ -19,7 +19,7 @@ from shared.errors import WrongState
 from shared.grades import Pair
 from shared.limits import checked_id
 from shared.questions import Question
-from shared.readings import Attempt, Query
+from shared.readings import Attempt, Query, Reading
 from shared.reviews import Item, Kind, TaughtExample
 from shared.store.courses import Course
 from shared.store.reviews import Reviews
@@ -50,13 +50,14 @@ class Retraining:
     async def retrain(self, course: Course, request_id: str = "") -> Version:
         request_id = request_id and checked_id("request_id", request_id)
         history = await self.models.versions.history(course)
-        if repeated := next((v for v in history.versions if request_id and v.request_id == request_id), None):
+        if repeated := history.made_by(request_id):
             return repeated
         live, examples = history.find(history.live), await self._examples(course)
         memory = await self.models.train_memory(
             examples, await self.models.versions.memory(course, history.live)
         )
-        training, checking = [], []
+        training: list[Outcome] = []
+        checking: list[Outcome] = []
         for example in examples:
             outcomes = await self._outcomes(example, memory.weights)
             (checking if example.set_aside else training).extend(outcomes)
@@ -101,12 +102,12 @@ class Retraining:
         attempts = [Attempt(question, fast)]
         attempts += [Attempt(question, *pair) for other in others for pair in ((other, fast), (fast, other))]
         attempts = [attempt for attempt in attempts if attempt.reading.answer]
-        answers = list({attempt.reading.answer: None for attempt in attempts})
+        answers = list(dict.fromkeys(_shown(attempt.reading) for attempt in attempts))
         taught = Question(text=question, references=(example.answer,))
         grades = await self.scorer.judge([Pair(taught, answer) for answer in answers], background=True)
         failed = {answer: grade.score < _RIGHT_FROM for answer, grade in zip(answers, grades, strict=True)}
         return [
-            Outcome(attempt.reading.model, assessment.failure_probability, failed[attempt.reading.answer])
+            Outcome(attempt.reading.model, assessment.failure_probability, failed[_shown(attempt.reading)])
             for attempt, assessment in zip(attempts, await readers.assess(attempts), strict=True)
         ]
 
@@ -146,6 +147,11 @@ def brier(outcomes: Sequence[Outcome], calibrations: Mapping[str, Calibration]) 
 
 def is_no_worse(before: Scores, after: Scores) -> bool:
     return after.memory_mrr >= before.memory_mrr and after.failure_brier <= before.failure_brier
+
+
+def _shown(reading: Reading) -> str:
+    """A teacher answers in a sentence, so a bare span would look wrong beside it."""
+    return ". ".join(dict.fromkeys([reading.answer, reading.sentence]))
 
 
 def _is_set_aside(item: Item) -> bool:

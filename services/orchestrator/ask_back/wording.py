@@ -52,6 +52,7 @@ _ROLES = {
     "than": "보다",
 }
 _ROLE_OF = {particle: role for role, particles in _ROLES.items() for particle in particles.split()}
+_LIGHT = frozenset({"보이", "사람", "알리", "궁금", "질문", "가르치", "이유", "방법", "날짜", "장소", "곳"})
 _MAX_ORDERED_WORDS = 30
 
 
@@ -62,6 +63,8 @@ def plain(text: str) -> str:
 def likeness(first: str, second: str) -> Likeness:
     (kind_a, rest_a), (kind_b, rest_b) = _asked(first), _asked(second)
     if _differ_in_detail(first, second) or _swap_roles(_core(first), _core(second)):
+        return Likeness.DIFFERENT
+    if language_of(first) == "ko" and _narrows(rest_a, rest_b):
         return Likeness.DIFFERENT
     if kind_a == kind_b:
         return Likeness.SAME if _forms(rest_a) == _forms(rest_b) else Likeness.POSSIBLE
@@ -110,6 +113,15 @@ def _swaps_a_syllable(first: set[str], second: set[str]) -> bool:
         for a in first - second
         for b in second - first
     )
+
+
+def _narrows(first: str, second: str) -> bool:
+    """Whether one only adds a word, as 정자 세포 does to 세포. The Korean verifier lets that pass."""
+    own_a, own_b = (
+        {word for word in subject_words(a) - subject_words(b) - _LIGHT if word not in b.replace(" ", "")}
+        for a, b in ((first, second), (second, first))
+    )
+    return bool(own_a) != bool(own_b)
 
 
 def _swap_roles(first: str, second: str) -> bool:

@@ -15,6 +15,9 @@ _PREPOSITIONS = frozenset(
 _OPENERS = _PREPOSITIONS | {"when", "after", "before", "while", "if"}
 _FINITE = frozenset({"is", "are", "was", "were", "has", "have", "had", "can", "will", "do", "does", "did"})
 _SPEECH = frozenset({"say", "ask", "tell", "shout", "suggest", "promise", "decide", "prove"})
+_GOVERNING = frozenset(
+    {"need", "want", "plan", "decide", "choose", "get", "learn", "offer", "promise", "ask"}
+)
 _MAX_SUBJECT_WORDS, _MAX_PHRASE_WORDS, _MAX_PREDICATE_WORDS = 4, 6, 12
 
 
@@ -53,17 +56,27 @@ def _filled(asked: _Clause, answer: list[str]) -> _Clause | None:
     verb, predicate = _predicate(asked, answer)
     if verb and verb == asked.verb and asked.rest and asked.rest[0] not in _OPENERS:
         return _Clause(asked.subject, verb, predicate) if predicate[0] == asked.rest[0] else None
-    if asked.rest and (asked.rest[0] not in _OPENERS or asked.rest[-1] == "do"):
+    if not _is_gap_plain(asked):
         return None
     if verb and asked.verb in (verb, "do"):
         said = {word.lower() for word in predicate}
         repeated = not asked.rest or asked.rest[-1].lower() in said or asked.rest[-1] in _PREPOSITIONS
         return _Clause(asked.subject, verb, predicate if repeated else predicate + asked.rest)
+    if not verb and asked.verb in ("say", "shout") and _is_phrase(asked, answer):
+        return asked._replace(rest=['"{}"'.format(" ".join(answer).strip('"')), *asked.rest])
     if verb or asked.verb in {"do", *_SPEECH} or not _is_phrase(asked, answer):
         return None
     phrase = [answer[0].lower() if answer[0].lower() in _DETERMINERS else answer[0], *answer[1:]]
     stranded = bool(asked.rest) and asked.rest[-1] in _PREPOSITIONS
     return asked._replace(rest=asked.rest + phrase if stranded else phrase + asked.rest)
+
+
+def _is_gap_plain(asked: _Clause) -> bool:
+    """Whether the answer belongs right after the verb or at the end. In "need to own" it does not."""
+    rest = asked.rest
+    governs = asked.verb in _GOVERNING and rest[:1] == ["to"]
+    stranded = any(a in _PREPOSITIONS and b in _OPENERS for a, b in pairwise(rest))
+    return not rest or (rest[0] in _OPENERS and rest[-1] != "do" and not (governs or stranded))
 
 
 def _predicate(asked: _Clause, answer: list[str]) -> tuple[str | None, list[str]]:

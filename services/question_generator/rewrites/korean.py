@@ -9,7 +9,9 @@ _WHAT = re.compile(
     r"(?P<subject>[^,.?]+?(?:[은는이가]|께서)) "
     r"(?P<before>(?:\S+ ){0,3}?)(?:무엇을|뭘|뭐를) (?P<verb>[^,.?]+)\??"
 )
-_OF_STATE = re.compile("의미|뜻하|뜻합|뜻해|말하|말합|가리키|가리킵|나타내|나타냅|포함|지칭|일컫")
+_OF_STATE = re.compile(
+    "의미|뜻하|뜻합|뜻해|말하|말합|가리키|가리킵|나타내|나타냅|포함|지칭|일컫|통[해하]|위[해하]"
+)
 _OF_PEOPLE = re.compile(
     "만들|창제|발명|발견|편찬|세[우웠]|건국|[쓰썼]|[짓지][었는나]|그[리렸]|주장|제안|먹|샀|읽|물리[치쳤]|개발|건설"
 )
@@ -21,18 +23,24 @@ _MAX_OBJECT_MORPHEMES = 8
 def rewritten(question: str, answer: str) -> list[tuple[str, str]]:
     """Each new question after the name of its rule."""
     match = _WHAT.fullmatch(question)
-    if not match or _OF_STATE.search(match["verb"]) or match["subject"][:-1] in _PRONOUNS:
+    # In "X의 무엇을" the answer is only part of the object.
+    if (
+        not match
+        or match["before"].endswith("의 ")
+        or _OF_STATE.search(match["verb"])
+        or match["subject"][:-1] in _PRONOUNS
+    ):
         return []
     verb = [m for m in analyse(question) if m.start >= match.start("verb")]
     # A bare 하다 stands for any action, and an embedded clause may own the gap.
     is_simple = form(verb[0].key) != "하" and not any(m.tag.startswith(("J", "ETM")) for m in verb[:-1])
     if not (is_simple and (thing := _object(analyse(answer), verb[0]))):
         return []
-    rest = f"{match['before']}{spell([*(m.key for m in thing), '을/JKO'], thing)} {match['verb'].strip()}?"
+    rest = f"{spell([*(m.key for m in thing), '을/JKO'], thing)} {match['verb'].strip()}?"
     is_past = any(m.tag == "EP" and form(m.key) in ("었", "았", "였") for m in verb)
-    made = [("R1" if is_past else "R2", f"{match['subject']} 왜 {rest}")]
-    if is_past and _OF_PEOPLE.match(match["verb"]):
-        made.append(("R3", f"누가 {rest}"))
+    made = [("R1" if is_past else "R2", f"{match['subject']} {match['before']}왜 {rest}")]
+    if is_past and _OF_PEOPLE.match(match["verb"]) and match["subject"].count(" ") <= 1:
+        made.append(("R3", f"누가 {match['before']}{rest}"))
     return made
 
 

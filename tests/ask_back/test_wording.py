@@ -1,0 +1,87 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from services.orchestrator.ask_back.wording import Likeness, likeness
+
+questions = st.lists(
+    st.sampled_from(
+        [
+            "why",
+            "what",
+            "who",
+            "how",
+            "not",
+            "to",
+            "from",
+            "by",
+            "is",
+            "the",
+            "cat",
+            "dog",
+            "chased",
+            "A",
+            "2",
+            "and",
+            "?",
+            "왜",
+            "개가",
+            "소를",
+            "안",
+        ]
+    ),
+    max_size=12,
+).map(" ".join)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("When is the field trip?", "what day is the field trip"),
+        ("Why is blood red?", "Hi, could you tell me why blood is red, please?"),
+        ("What's a pointer?", "What is a pointer"),
+    ],
+)
+def test_the_same_words_in_another_frame_need_no_model(first, second):
+    assert likeness(first, second) is Likeness.SAME
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("When is the field trip?", "Where is the field trip?"),
+        ("What is the field trip?", "When is the field trip?"),
+        ("Is lab 2 marked?", "Is lab 3 marked?"),
+        ("Which snakes are venomous?", "Which snakes aren't venomous?"),
+        ("Why did the cat bite the dog?", "Why did the dog bite the cat?"),
+        ("Why did the cat chase the dog?", "Why was the cat chased by the dog?"),
+        ("Who did the dog bite?", "Who bites the dog?"),
+        ("How do I get from Seoul to Busan?", "How do I get from Busan to Seoul?"),
+        ("What do we do before the lab?", "What do we do after the lab?"),
+        ("Who gets hepatitis A often?", "Who gets hepatitis B often?"),
+        ("소풍은 언제 가나요?", "소풍은 어디로 가나요?"),
+        ("개는 왜 고양이를 물었나요?", "고양이는 왜 개를 물었나요?"),
+        ("입력 장치는 무엇인가요?", "출력 장치는 무엇인가요?"),
+        ("세포는 어떻게 분열하나요?", "식물 세포는 어떻게 분열하나요?"),
+    ],
+)
+def test_small_differences_that_change_the_question(first, second):
+    assert likeness(first, second) is Likeness.DIFFERENT
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Why did the cat chase the dog?", "Why was the dog chased by the cat?"),
+        ("How do lists and tuples differ?", "What is the difference between tuples and lists?"),
+        ("When is the essay due?", "What is the essay's deadline?"),
+        ("개는 왜 고양이를 물었나요?", "고양이를 개가 문 이유는 무엇인가요?"),
+    ],
+)
+def test_a_rewording_is_left_to_the_verifier(first, second):
+    assert likeness(first, second) is Likeness.POSSIBLE
+
+
+@given(questions)
+def test_a_question_is_the_same_as_itself(question):
+    assert likeness(question, question) is Likeness.SAME
