@@ -23,8 +23,14 @@ BENCHMARKS = {
     "read": ["read"],
     "failure": ["failure"],
     "generate": ["generate"],
+    "story-memory": ["story_memory"],
+    "askback": ["askback"],
+    "same-question": ["same_question"],
+    "perplexity": ["perplexity"],
     "speed": ["turn_speed", "read_speed", "generate_speed"],
     "turn-speed": ["turn_speed"],
+    "read-speed": ["read_speed"],
+    "generate-speed": ["generate_speed"],
 }
 
 

@@ -102,6 +102,8 @@ class Consulted(_Event, frozen=True, tag="consulted"):
     understood_as: str = ""
     failure_probability: float | None = None
     reader: str | None = None
+    taught: bool = False
+    queued: bool = False
 
 
 Event = (

@@ -14,7 +14,7 @@ from shared.errors import Invalid
 
 
 class Service(StrEnum):
-    """The gRPC servers, in the order of their ports."""
+    """The servers, in the order of their ports."""
 
     ORCHESTRATOR = "orchestrator"
     RETRIEVER = "retriever"
@@ -22,6 +22,7 @@ class Service(StrEnum):
     READER = "reader"
     READER_FAILURE_CLASSIFIER = "reader-failure-classifier"
     QUESTION_GENERATOR = "question-generator"
+    WEB = "web"
 
     @property
     def port_offset(self) -> int:
@@ -29,7 +30,7 @@ class Service(StrEnum):
 
     @property
     def is_public(self) -> bool:
-        return self is Service.ORCHESTRATOR
+        return self in (Service.ORCHESTRATOR, Service.WEB)
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -43,6 +44,16 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     service_host: Annotated[
         str, Meta(description="Where services find each other; {service} stands for a service's name.")
     ] = "127.0.0.1"
+    public_url: Annotated[
+        str,
+        Meta(
+            pattern=r"^(https?://[^/?#@\s]+/?)?$",
+            description="Where learners reach the web pages, such as https://quiz.example.edu.",
+        ),
+    ] = ""
+    allowed_origins: Annotated[
+        str, Meta(description="Sites whose pages may call the HTTP API, separated by commas, or *.")
+    ] = ""
     redis_url: Annotated[
         str, Meta(description="Redis or Valkey to use. Without it, `nextq serve` runs a private one.")
     ] = ""
@@ -70,7 +81,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = "careful"
     max_failure: Annotated[
         float, Meta(gt=0, lt=1, description="An answer likelier than this to be wrong is not shown.")
-    ] = 0.3
+    ] = 0.2
     teacher_key: Annotated[
         str, Meta(description="The teacher key. Without it, one is made in the data folder.")
     ] = ""

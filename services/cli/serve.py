@@ -68,7 +68,10 @@ def _run_suite(settings: Settings) -> None:
         signal.signal(number, lambda *_: stop.set())
     with Suite(settings) as suite:
         key = "the one given" if settings.teacher_key else f"in {settings.data_dir}/{TEACHER_KEY_FILE}"
-        status_console.print(f"nextq is ready on {suite.address}. The teacher key is {key}.", soft_wrap=True)
+        status_console.print(
+            f"nextq is ready: pages at {suite.web_url}, gRPC at {suite.address}. The teacher key is {key}.",
+            soft_wrap=True,
+        )
         while not stop.wait(1):
             with suppress(Unavailable):
                 suite.revive()

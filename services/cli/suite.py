@@ -2,6 +2,7 @@
 
 import logging
 import random
+import socket
 import subprocess
 import sys
 import time
@@ -10,9 +11,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
-import grpc
 from filelock import FileLock, Timeout
-from grpc_health.v1 import health_pb2, health_pb2_grpc
 from msgspec.structs import replace
 
 from services.cli.connection import ADDRESS_FILE
@@ -38,9 +37,9 @@ class Suite:
         self, settings: Settings, services: Sequence[Service] = tuple(Service), output: IO[Any] | None = None
     ) -> None:
         self.settings, self._services, self._output = settings, services, output
-        self.address = join_address(
-            _LOOPBACK if settings.host in ("0.0.0.0", "::") else settings.host, settings.port
-        )
+        self._host = _LOOPBACK if settings.host in ("0.0.0.0", "::") else settings.host
+        self.address = join_address(self._host, settings.port)
+        self.web_url = f"http://{join_address(self._host, settings.port + Service.WEB.port_offset)}"
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._redis: PrivateRedis | None = None
         self._cleanup = ExitStack()
@@ -101,7 +100,9 @@ class Suite:
         cleanup.callback((folder / ADDRESS_FILE).unlink, missing_ok=True)
 
     def _settings_of(self, service: Service) -> Settings:
-        """Only the public port follows --host."""
+        """Only the public ports follow --host."""
+        if service is Service.WEB:
+            return replace(self.settings, service_host=self._host)
         return self.settings if service.is_public else replace(self.settings, host=_LOOPBACK)
 
     def _spawn(self, service: Service) -> subprocess.Popen[bytes]:
@@ -114,14 +115,11 @@ class Suite:
         )
 
     def _await(self, service: Service) -> None:
-        address = self.address if service is Service.ORCHESTRATOR else self.settings.address(service)
+        """A service opens its port once it is ready for calls."""
+        address = (self._host if service.is_public else _LOOPBACK, self.settings.port + service.port_offset)
         give_up = time.monotonic() + _START_SECONDS
         while self.processes[service].poll() is None and time.monotonic() < give_up:
-            with (
-                grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel,
-                suppress(grpc.RpcError),
-            ):
-                health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=1)
+            with suppress(OSError), socket.create_connection(address, timeout=1):
                 return
             time.sleep(0.05)
         raise Unavailable(f"The {service} did not start. Its log says why.")

@@ -16,7 +16,7 @@ from shared.store import tokens
 from shared.store.connection import Store
 from shared.store.courses import Course, Courses
 
-LEARNER_SERVICES = frozenset({"nextq.v1.QuizService", "nextq.v1.AskService"})
+LEARNER_SERVICES = frozenset(f"nextq.v1.{name}Service" for name in ("Quiz", "Ask", "Referral", "Progress"))
 """Every other service is for teachers, so one that is added later starts out closed to learners."""
 
 _BURST_SECONDS = 10

@@ -188,6 +188,9 @@ class Chooser:
         return Reason.NEW_TOPIC if self._changes_topic() else Reason.DEEPER
 
     def _ask(self, question: Question, reason: Reason) -> Asked:
+        if question.is_open:
+            # Later references may be other learners' words, which must not outlive them in this log.
+            question = msgspec.structs.replace(question, references=question.references[:1])
         return Asked(self.standing.turn + 1, question, reason, time=self.now)
 
 

@@ -1,11 +1,13 @@
 """What the orchestrator's handlers are built from, made once."""
 
 from services.orchestrator.access import Access
+from services.orchestrator.ask_back.desk import Desk
 from services.orchestrator.bank_editing import BankEditor
 from services.orchestrator.draft_review import DraftReview
 from services.orchestrator.drafting import Drafter
 from services.orchestrator.generator import Generator
 from services.orchestrator.learners import Learners
+from services.orchestrator.outlines import Outlines
 from services.orchestrator.passage_search import PassageSearch
 from services.orchestrator.readers import Readers
 from services.orchestrator.retriever import Retriever
@@ -33,3 +35,5 @@ class Parts:
         review = DraftReview(drafts, self.bank_editor)
         self.drafter = Drafter(drafts, self.banks, review, Generator(settings), self.readers, self.retriever)
         self.supply = Supply(self.drafter, self.texts, self.passage_search)
+        self.outlines = Outlines(self.banks)
+        self.desk = Desk(settings, self.store, self.learners, self.bank_editor, self.passage_search)

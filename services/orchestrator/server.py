@@ -6,7 +6,10 @@ from services.orchestrator.handlers.course import CourseHandler
 from services.orchestrator.handlers.draft import DraftHandler
 from services.orchestrator.handlers.grading import GradingHandler
 from services.orchestrator.handlers.learner import LearnerHandler
+from services.orchestrator.handlers.progress import ProgressHandler
 from services.orchestrator.handlers.quiz import QuizHandler
+from services.orchestrator.handlers.report import ReportHandler
+from services.orchestrator.handlers.review import ReferralHandler, ReviewHandler
 from services.orchestrator.handlers.text import TextHandler
 from services.orchestrator.parts import Parts
 from shared.rpc.server import serve
@@ -21,6 +24,10 @@ HANDLERS = (
     TextHandler,
     AskHandler,
     DraftHandler,
+    ReviewHandler,
+    ReferralHandler,
+    ReportHandler,
+    ProgressHandler,
 )
 
 

@@ -37,7 +37,7 @@ _SERVICE_CONFIG = {
         }
     ],
 }
-_OPTIONS = [
+CHANNEL_OPTIONS = [
     ("grpc.service_config", json.dumps(_SERVICE_CONFIG)),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
@@ -55,7 +55,7 @@ class Peer:
     def __init__(self, service: Service, settings: Settings) -> None:
         self._service = service
         self._metadata = (("authorization", f"Bearer {suite_key(settings)}"),)
-        self.channel = grpc.aio.insecure_channel(settings.address(service), _OPTIONS)
+        self.channel = grpc.aio.insecure_channel(settings.address(service), CHANNEL_OPTIONS)
 
     async def call(
         self, method: "grpc.aio.UnaryUnaryMultiCallable[Request, Response]", request: Request

@@ -24,6 +24,9 @@ class CoursePart(StrEnum):
     PASSAGE_INDEX = "passage-index"
     DRAFTS = "drafts"
     GENERATION = "generation"
+    REVIEW = "review"
+    REVIEW_CHANGES = "review-changes"
+    VERSIONS = "versions"
 
 
 class LearnerPart(StrEnum):

@@ -16,7 +16,10 @@ from nextq.v1 import (
     draft_pb2_grpc,
     grading_pb2_grpc,
     learner_pb2_grpc,
+    progress_pb2_grpc,
     quiz_pb2_grpc,
+    report_pb2_grpc,
+    review_pb2_grpc,
     text_pb2,
     text_pb2_grpc,
 )
@@ -64,6 +67,10 @@ class Client:
         self.texts = text_pb2_grpc.TextServiceStub(self.channel)
         self.asking = ask_pb2_grpc.AskServiceStub(self.channel)
         self.drafts = draft_pb2_grpc.DraftServiceStub(self.channel)
+        self.reviews = review_pb2_grpc.ReviewServiceStub(self.channel)
+        self.referrals = review_pb2_grpc.ReferralServiceStub(self.channel)
+        self.reports = report_pb2_grpc.ReportServiceStub(self.channel)
+        self.progress = progress_pb2_grpc.ProgressServiceStub(self.channel)
         self.grading = grading_pb2_grpc.GradingServiceStub(self.channel)
 
     def upsert_questions(self, course_id: str, questions: Iterable[Question]) -> bank_pb2.BankChange:

@@ -21,6 +21,7 @@ _PIECE_BYTES = 1 << 20
 class BankHandler(BankServiceServicer):
     def __init__(self, parts: Parts) -> None:
         self._access, self._banks, self._editor = parts.access, parts.banks, parts.bank_editor
+        self._references = parts.desk.references
         self._retriever, self._search = parts.retriever, Search(parts.banks, parts.retriever, parts.scorer)
 
     async def UpsertQuestions(
@@ -49,7 +50,8 @@ class BankHandler(BankServiceServicer):
             return
         if not bank.questions:
             raise Invalid("The file has no usable questions, so nothing was imported.")
-        change = await self._banks.upsert(course, bank.questions, first.request_id)
+        questions = await self._references.kept_in(course, bank.questions)
+        change = await self._banks.upsert(course, questions, first.request_id)
         yield to_message({"change": change}, pb.ImportBankResponse)
         async for done, total in self._editor.prepare(course, change, bank.questions):
             yield pb.ImportBankResponse(progress=pb.IndexProgress(done=done, total=total))

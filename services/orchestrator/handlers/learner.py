@@ -25,6 +25,7 @@ class _Ruling(msgspec.Struct):
 class LearnerHandler(LearnerServiceServicer):
     def __init__(self, parts: Parts) -> None:
         self._access, self._learners, self._tokens = parts.access, parts.learners, Tokens(parts.store)
+        self._desk = parts.desk
 
     async def CreateToken(self, request: pb.CreateTokenRequest, context: Context) -> pb.CreateTokenResponse:
         course, learner_id = await self._access.learner(request.course_id, request.learner_id)
@@ -90,6 +91,7 @@ class LearnerHandler(LearnerServiceServicer):
         progress = await overrule_verdict(
             self._learners, course, learner_id, request.turn, verdict, request.request_id
         )
+        await self._desk.rulings.overruled(course, learner_id, request.turn, verdict)
         return to_message({"progress": progress}, pb.OverruleVerdictResponse)
 
     async def OverruleSkip(
@@ -105,4 +107,6 @@ class LearnerHandler(LearnerServiceServicer):
         self, request: pb.DeleteLearnerRequest, context: Context
     ) -> pb.DeleteLearnerResponse:
         course, learner_id = await self._access.learner(request.course_id, request.learner_id)
-        return pb.DeleteLearnerResponse(deleted=await self._learners.delete(course, learner_id))
+        deleted = await self._learners.delete(course, learner_id)
+        await self._desk.forgetting.forget(course, learner_id)
+        return pb.DeleteLearnerResponse(deleted=deleted)

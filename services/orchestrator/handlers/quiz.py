@@ -34,6 +34,7 @@ class QuizHandler(QuizServiceServicer):
     ) -> pb.SubmitAnswerResponse:
         quiz = await self._quiz(request)
         result, step = await quiz.answer(request.request_id, request.turn, request.answer)
+        self._parts.desk.doubts.notice(quiz.course, quiz.learner_id, result)
         return to_message({"result": result, "next": step}, pb.SubmitAnswerResponse)
 
     async def PassQuestion(

@@ -471,12 +471,15 @@ class Consulted(_message.Message):
     REPLY_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
+    TAUGHT_FIELD_NUMBER: _builtins.int
     question: _builtins.str
     reply: _builtins.str
     """What the learner was shown. Empty if nextq did not know."""
     answer: _builtins.str
     """The short answer within the reply."""
     source: _builtins.str
+    taught: _builtins.bool
+    """The reply is a teacher's."""
     def __init__(
         self,
         *,
@@ -484,10 +487,11 @@ class Consulted(_message.Message):
         reply: _builtins.str = ...,
         answer: _builtins.str = ...,
         source: _builtins.str = ...,
+        taught: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "question", b"question", "reply", b"reply", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "question", b"question", "reply", b"reply", "source", b"source", "taught", b"taught"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
