@@ -1,0 +1,1 @@
+"""The browser pages and the HTTP/JSON API: a client of the orchestrator, with no data or key of its own."""

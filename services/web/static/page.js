@@ -1,0 +1,62 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+const busy = document.querySelector("#busy");
+const upload = document.querySelector("#upload");
+const report = document.querySelector("#report");
+const place = `scroll ${location.pathname}`;
+
+for (const time of document.querySelectorAll("time")) {
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
+}
+
+for (const button of document.querySelectorAll("[data-print]")) {
+  button.hidden = false;
+  button.onclick = () => print();
+}
+
+// On a phone, the keyboard would cover the verdict.
+if (!matchMedia("(pointer: coarse)").matches) {
+  document.querySelector("[data-focus]")?.focus({ preventScroll: true });
+}
+
+// A teacher who works down a list stays where they were.
+if (sessionStorage[place] && !document.querySelector("[role=alert]")) scrollTo(0, sessionStorage[place]);
+sessionStorage.removeItem(place);
+
+addEventListener("keydown", (event) => {
+  const form = event.target.form;
+  if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) {
+    event.preventDefault();
+    form.querySelector("button")?.click();
+  }
+});
+
+addEventListener("pageshow", () => (busy.hidden = true));
+
+addEventListener("submit", (event) => {
+  if (event.target === upload && event.submitter?.value === "check") {
+    event.preventDefault();
+    check(new FormData(upload, event.submitter));
+  } else if (location.pathname.startsWith("/teach/") && event.target.closest(".draft, .item, .entry")) {
+    sessionStorage[place] = scrollY;
+  }
+  busy.hidden = false;
+});
+
+// The server keeps nothing between the report and the import, so the form and its file stay on the page.
+async function check(data) {
+  try {
+    const response = await fetch(location.href, { method: "POST", body: data });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    page.querySelector("noscript")?.remove();
+    report.replaceChildren(...(page.querySelector("#report") ?? page.querySelector("main")).childNodes);
+  } catch {
+    report.textContent = upload.dataset.failed;
+  }
+  busy.hidden = true;
+  report.focus();
+}
+
+upload?.addEventListener("input", () => report.replaceChildren());
