@@ -1,13 +1,11 @@
-"""Turns the verifier's logits and the level scores into calibrated probabilities and a decision to skip."""
-
-from pathlib import Path
+"""Turns the verifier's logits and the cheap signals into calibrated probabilities and a decision to skip."""
 
 import msgspec
 import numpy as np
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import log_softmax, softmax
 
 from services.similarity_scorer.levels import WEIGHTS
-from shared.grades import Levels
+from services.similarity_scorer.signals import Signals
 from shared.models.tensors import Floats
 from shared.settings import Settings
 from shared.text.forms import Language
@@ -17,9 +15,8 @@ CALIBRATION_FILE = "calibration.json"
 
 class Calibration(msgspec.Struct, frozen=True):
     temperature: float
-    weights: list[float]
-    """Of the linear mix, in the order of `mix_features`."""
-    bias: float
+    weights: list[list[float]]
+    """The linear mix: a row for each label of the skip sets, `covered` first, over `mix_features`."""
     threshold: float
     """The chance of cover from which a question is skipped."""
     floor: float
@@ -28,17 +25,24 @@ class Calibration(msgspec.Struct, frozen=True):
     def probabilities(self, logits: Floats) -> Floats:
         return softmax(logits / self.temperature, axis=-1)  # type: ignore[no-any-return]
 
-    def cover_probability(self, logits: Floats, levels: Levels) -> float:
-        return float(expit(np.dot(self.weights, mix_features(logits, levels)) + self.bias))
+    def cover_probability(self, logits: Floats, signals: Signals) -> float:
+        return float(softmax(np.dot(self.weights, [*mix_features(logits, signals), 1]))[0])
 
 
-def mix_features(logits: Floats, levels: Levels) -> list[float]:
-    """The log-probabilities of the three verdicts other than right, the log-odds of right, and the levels."""
-    logs = log_softmax(logits)
-    odds = logs[0] - np.logaddexp.reduce(logs[1:])
-    return [float(odds), *logs[1:].tolist(), *msgspec.structs.astuple(levels)]
+def mix_features(logits: Floats, signals: Signals) -> list[float]:
+    return [
+        *log_softmax(logits).tolist(),
+        *msgspec.structs.astuple(signals.levels),
+        signals.support,
+        signals.subject,
+    ]
+
+
+def may_cover(logits: Floats) -> bool:
+    """The verifier is quick to call another author's right answer partial, so the mix decides between those two."""
+    return bool(logits.argmax() <= 1)
 
 
 def load_calibrations(settings: Settings) -> dict[Language, Calibration]:
-    path: Path = settings.weights(WEIGHTS / CALIBRATION_FILE)
-    return msgspec.json.decode(path.read_bytes(), type=dict[Language, Calibration])
+    content = settings.weights(WEIGHTS / CALIBRATION_FILE).read_bytes()
+    return msgspec.json.decode(content, type=dict[Language, Calibration])

@@ -6,11 +6,11 @@ from functools import partial
 
 import msgspec
 
-from services.similarity_scorer.calibration import Calibration, load_calibrations
+from services.similarity_scorer.calibration import Calibration, load_calibrations, may_cover
 from services.similarity_scorer.closed_answers import closed_verdict
 from services.similarity_scorer.levels import LevelScorer, similarity
 from services.similarity_scorer.rules import is_a_reference, is_keyword_list, is_no_attempt
-from services.similarity_scorer.subjects import is_on_subject
+from services.similarity_scorer.signals import Signals, signals
 from services.similarity_scorer.verifier import Reading, Verifier
 from shared.grades import Basis, Grade, Levels, Pair, Probabilities, Verdict
 from shared.lazy import Lazy
@@ -22,15 +22,17 @@ from shared.text.words import words
 
 _REFERENCES_READ = 3
 _SURELY_WRONG = 0.7
+_MIN_SUBJECT = 0.7
 _LONG_TEXT_CHARS = 1000
+_NO_LEVELS = Levels()
 
 
 class Finding(msgspec.Struct, frozen=True):
-    """The window and reference that decide a grade, with the verifier's logits for them."""
+    """The window that decides a grade, with what is known of it and its best reference."""
 
     window: str
-    reference: str
     logits: Floats
+    signals: Signals
 
 
 class Judge:
@@ -39,44 +41,49 @@ class Judge:
         self._levels: Lazy[None, LevelScorer] = Lazy(lambda _: LevelScorer(settings))
         self._verifiers: Lazy[Language, Verifier] = Lazy(partial(_load_verifier, settings=settings))
 
-    async def load(self, language: Language) -> tuple[LevelScorer, Verifier]:
-        return await self._levels.get(None), await self._verifiers.get(language)
+    async def load(self, language: Language) -> None:
+        await self._levels.get(None)
+        await self._verifiers.get(language)
 
     async def grade(self, pair: Pair, *, background: bool = False) -> Grade:
         question, text = pair.question, pair.text
-        if (
-            not is_a_reference(question, text)
-            and is_no_attempt(question, text)
-            and text not in question.choices
-        ):
+        matches = is_a_reference(question, text)
+        if not matches and text not in question.choices and is_no_attempt(question, text):
             return _certain(Verdict.UNRELATED, Basis.NO_ATTEMPT, text)
         if not question.is_open:
             return _certain(closed_verdict(question, text), Basis.MATCH, text)
 
-        language = language_of(question.text, *question.references, text)
-        scorer, _ = await self.load(language)
-        calibration = self._calibrations[language]
-        levels = await _levels_by_reference(scorer, question.references, text)
-        best = next(iter(levels.values()))
+        await self.load(_language(pair))
+        calibration = self._calibrations[_language(pair)]
+        best, *_ = ranked = await self.signals(pair, question.references, text)
         if pair.replied_to:
-            far = similarity(best) < calibration.floor and len(text) < _LONG_TEXT_CHARS
-            if far or not is_on_subject(pair, scorer.lexicon):
-                return _certain(Verdict.UNRELATED, Basis.SIMILARITY, text, best)
-        elif is_a_reference(question, text):
-            return _certain(Verdict.RIGHT, Basis.MATCH, text, best)
+            far = similarity(best.levels) < calibration.floor and len(text) < _LONG_TEXT_CHARS
+            if far or best.subject < _MIN_SUBJECT:
+                return _certain(Verdict.UNRELATED, Basis.SIMILARITY, text, best.levels)
+        elif matches:
+            return _certain(Verdict.RIGHT, Basis.MATCH, text, best.levels)
+        return _graded(pair, await self.find(pair, ranked, background=background), calibration)
 
-        finding = await self.find(question.text, list(levels)[:_REFERENCES_READ], text, background=background)
-        if finding.window != text:
-            levels = await _levels_by_reference(scorer, [finding.reference], finding.window)
-        return _graded(pair, finding, levels[finding.reference], calibration)
+    async def signals(self, pair: Pair, references: Sequence[str], text: str) -> list[Signals]:
+        work = partial(signals, await self._levels.get(None), pair, references, text)
+        is_long = len(text) + sum(map(len, references)) > 2 * _LONG_TEXT_CHARS
+        return await asyncio.to_thread(work) if is_long else work()
 
-    async def find(
-        self, question: str, references: Sequence[str], text: str, *, background: bool = False
-    ) -> Finding:
-        language = language_of(question, *references, text)
-        verifier = await self._verifiers.get(language)
-        readings = await verifier.read(question, references, text, background=background)
-        return _deciding(readings, references, self._calibrations[language])
+    async def find(self, pair: Pair, ranked: Sequence[Signals], *, background: bool = False) -> Finding:
+        verifier = await self._verifiers.get(_language(pair))
+        references = [item.reference for item in ranked[:_REFERENCES_READ]]
+        readings = await verifier.read(pair.question.text, references, pair.text, background=background)
+        reading, row = _deciding(readings, self._calibrations[_language(pair)])
+        its = (
+            ranked[row]
+            if len(readings) == 1
+            else (await self.signals(pair, [references[row]], reading.window))[0]
+        )
+        return Finding(reading.window, reading.logits[row], its)
+
+
+def _language(pair: Pair) -> Language:
+    return language_of(pair.question.text, *pair.question.references, pair.text)
 
 
 def _load_verifier(language: Language, settings: Settings) -> Verifier:
@@ -85,65 +92,54 @@ def _load_verifier(language: Language, settings: Settings) -> Verifier:
     return Verifier(language, settings)
 
 
-async def _levels_by_reference(
-    scorer: LevelScorer, references: Sequence[str], text: str
-) -> dict[str, Levels]:
-    """The most similar reference first."""
-
-    def compare() -> dict[str, Levels]:
-        levels = scorer.compare(scorer.prepare(text), [scorer.prepare(reference) for reference in references])
-        return dict(sorted(zip(references, levels, strict=True), key=lambda item: -similarity(item[1])))
-
-    is_long = len(text) + sum(map(len, references)) > 2 * _LONG_TEXT_CHARS
-    return await asyncio.to_thread(compare) if is_long else compare()
-
-
-def _deciding(readings: Sequence[Reading], references: Sequence[str], calibration: Calibration) -> Finding:
-    """The window that answers best, unless a later one is surely wrong: the learner's last word counts."""
-    findings, chances = [], []
+def _deciding(readings: Sequence[Reading], calibration: Calibration) -> tuple[Reading, int]:
+    """The window and reference that match best, unless a later window is surely wrong: the last word counts."""
+    rows, chances = [], []
     for reading in readings:
         probabilities = calibration.probabilities(reading.logits)
-        row = int((probabilities[:, 0] + probabilities[:, 1] / 2).argmax())
-        findings.append(Finding(reading.window, references[row], reading.logits[row]))
-        chances.append(Probabilities(*probabilities[row].tolist()))
-    places = range(len(findings))
-    best = max(places, key=lambda place: chances[place].right)
-    if chances[best].right < 0.5:
-        return findings[min(places, key=lambda place: chances[place].unrelated)]
-    return findings[
-        next((place for place in places[best + 1 :] if chances[place].wrong >= _SURELY_WRONG), best)
-    ]
+        rows.append(int((probabilities[:, 0] + probabilities[:, 1] / 2).argmax()))
+        chances.append(Probabilities(*probabilities[rows[-1]].tolist()))
+    places = range(len(readings))
+    place = max(places, key=lambda place: chances[place].right)
+    if chances[place].right < 0.5:
+        place = min(places, key=lambda place: chances[place].unrelated)
+    else:
+        place = next((later for later in places[place + 1 :] if chances[later].wrong >= _SURELY_WRONG), place)
+    return readings[place], rows[place]
 
 
-def _graded(pair: Pair, finding: Finding, levels: Levels, calibration: Calibration) -> Grade:
-    question, window = pair.question, finding.window
-    probabilities = Probabilities(*(round(p, 4) for p in calibration.probabilities(finding.logits).tolist()))
-    verdict = max(Verdict, key=probabilities.of)
-    if verdict in (Verdict.RIGHT, Verdict.PARTLY_RIGHT):
-        if conflict(finding.reference, window, question.text) and not _agrees_with_another(pair, finding):
+def _graded(pair: Pair, finding: Finding, calibration: Calibration) -> Grade:
+    window, reference, levels = finding.window, finding.signals.reference, finding.signals.levels
+    if may_cover(finding.logits):
+        if conflict(reference, window, pair.question.text) and not _agrees_with_another(pair, window):
             return _certain(Verdict.WRONG, Basis.LITERAL_CONFLICT, window, levels)
-        if is_keyword_list(finding.reference, window):
+        if is_keyword_list(reference, window):
             return _certain(Verdict.UNRELATED, Basis.KEYWORDS_ONLY, window, levels)
-    cover = calibration.cover_probability(finding.logits, levels)
+    right, partly_right, wrong, unrelated = calibration.probabilities(finding.logits).round(4).tolist()
+    cover = calibration.cover_probability(finding.logits, finding.signals)
+    covers = may_cover(finding.logits) and cover >= calibration.threshold
+    if covers and right < partly_right:
+        right, partly_right = partly_right, right
+    probabilities = Probabilities(*(round(chance, 4) for chance in (right, partly_right, wrong, unrelated)))
     return Grade(
-        verdict=verdict,
+        verdict=max(Verdict, key=probabilities.of),
         basis=Basis.VERIFIER,
         probabilities=probabilities,
-        score=round(probabilities.right + probabilities.partly_right / 2, 4),
+        score=round(right + partly_right / 2, 4),
         cover_probability=round(cover, 4),
-        covers=verdict is Verdict.RIGHT and cover >= calibration.threshold,
+        covers=covers,
         levels=levels,
         evidence=window,
     )
 
 
-def _agrees_with_another(pair: Pair, finding: Finding) -> bool:
+def _agrees_with_another(pair: Pair, window: str) -> bool:
     """Whether another accepted answer has the text's number or formula."""
-    said = literals(finding.window)
-    return any(any(mine) and mine == said for mine in map(literals, pair.question.references))
+    said = literals(window)
+    return any(said) and said in map(literals, pair.question.references)
 
 
-def _certain(verdict: Verdict, basis: Basis, text: str, levels: Levels = Levels()) -> Grade:  # noqa: B008
+def _certain(verdict: Verdict, basis: Basis, text: str, levels: Levels = _NO_LEVELS) -> Grade:
     right = verdict is Verdict.RIGHT
     return Grade(
         verdict=verdict,

@@ -7,21 +7,24 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
-from scipy.special import expit, softmax
+from scipy.special import softmax
+from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
-from services.similarity_scorer.calibration import CALIBRATION_FILE, Calibration, mix_features
-from services.similarity_scorer.judge import Judge
+from services.similarity_scorer.calibration import CALIBRATION_FILE, Calibration, may_cover, mix_features
+from services.similarity_scorer.judge import Finding, Judge
 from services.similarity_scorer.levels import similarity
 from services.similarity_scorer.training.pairs import Example, Pairs
-from shared.datasets import Row, read_rows
-from shared.grades import Verdict
+from shared.datasets import read_rows
+from shared.grades import Pair, Verdict
+from shared.questions import Question
 from shared.settings import Settings
 from shared.text.forms import LANGUAGES, Language
 
@@ -29,13 +32,21 @@ Array = NDArray[np.float64]
 
 # The limits are 5%, 10% and 25%. The sets are small, so the margin is about one and a half standard errors.
 FALSE_SKIPS = {
-    "en": {"other": 0.025, "wrong": 0.07, "partial": 0.19},
+    "en": {"other": 0.03, "wrong": 0.07, "partial": 0.19},
     "ko": {"other": 0.025, "wrong": 0.056, "partial": 0.17},
 }
 _COVERED_LOST_TO_FLOOR = 0.01
-_FOLDS = 5
+_HELD_OUT, _FOLDS = 600, 5
 
 log = logging.getLogger(__name__)
+
+
+class Judged(NamedTuple):
+    findings: Sequence[Finding]
+    labels: NDArray[np.str_]
+
+    def rows(self, places: NDArray[np.intp]) -> "Judged":
+        return Judged([self.findings[place] for place in places], self.labels[places])
 
 
 def train(data: Path, output: Path, settings: Settings) -> None:
@@ -43,32 +54,27 @@ def train(data: Path, output: Path, settings: Settings) -> None:
         judge = Judge(settings)
         return {language: await _calibrate(judge, language, data) for language in LANGUAGES}
 
-    (output / CALIBRATION_FILE).write_bytes(
-        msgspec.json.format(msgspec.json.encode(asyncio.run(calibrate_all()))) + b"\n"
-    )
+    content = msgspec.json.format(msgspec.json.encode(asyncio.run(calibrate_all())))
+    (output / CALIBRATION_FILE).write_bytes(content + b"\n")
 
 
 async def _calibrate(judge: Judge, language: Language, data: Path) -> Calibration:
-    held_out = Pairs(data, language).held_out()
-    findings = await asyncio.gather(*(judge.find(e.question, [e.reference], e.text) for e in held_out))
-    temperature = _temperature(np.stack([finding.logits for finding in findings]), held_out)
+    async def find(question: str, references: Sequence[str], text: str) -> Finding:
+        pair = Pair(Question(text=question, references=tuple(references)), text)
+        return await judge.find(pair, await judge.signals(pair, references, text))
 
-    rows = read_rows(data, f"skip-{language}", "dev")
-    findings = await asyncio.gather(*(judge.find(r["question"], r["references"], r["text"]) for r in rows))
-    scorer, _ = await judge.load(language)
-    levels = [scorer.compare(scorer.prepare(f.window), [scorer.prepare(f.reference)])[0] for f in findings]
-    features = np.array(
-        [mix_features(finding.logits, its) for finding, its in zip(findings, levels, strict=True)]
-    )
-    is_right = np.array([finding.logits.argmax() == 0 for finding in findings])
-    labels = np.array([row["label"] for row in rows])
-    log.info("%s, skipped out of fold: %s", language, _out_of_fold(features, is_right, rows, language))
+    examples, rows = Pairs(data, language).held_out(_HELD_OUT), read_rows(data, f"skip-{language}", "dev")
+    held_out = await asyncio.gather(*(find(e.question, [e.reference], e.text) for e in examples))
+    findings = await asyncio.gather(*(find(row["question"], row["references"], row["text"]) for row in rows))
+    judged = Judged(findings, np.array([row["label"] for row in rows]))
+    _report_out_of_fold(judged, [row["group"] for row in rows], language)
 
-    weights, bias, threshold = _fit(features, is_right, labels, language)
-    floor = np.quantile(np.array(list(map(similarity, levels)))[labels == "covered"], _COVERED_LOST_TO_FLOOR)
-    return Calibration(
-        temperature, weights.round(4).tolist(), round(bias, 4), round(threshold, 4), round(float(floor), 3)
-    )
+    calibration = _fit(judged, language, _temperature(np.stack([f.logits for f in held_out]), examples))
+    skipped = _chances(calibration, held_out) >= calibration.threshold
+    for verdict in Verdict:
+        share = skipped[[example.verdicts == (verdict,) for example in examples]].mean()
+        log.info("%s, held-out examples that are %s: %.3f skipped", language, verdict, share)
+    return calibration
 
 
 def _temperature(logits: Array, examples: Sequence[Example]) -> float:
@@ -80,30 +86,41 @@ def _temperature(logits: Array, examples: Sequence[Example]) -> float:
     best = round(float(minimize_scalar(loss, bounds=(0.3, 10)).x), 3)
     chances = softmax(logits / best, axis=1)
     confidence, hits = chances.max(axis=1), allowed[np.arange(len(examples)), chances.argmax(axis=1)]
-    log.info("held out: accuracy %.3f at a mean confidence of %.3f", hits.mean(), confidence.mean())
+    log.info("held-out examples: accuracy %.3f at a mean confidence of %.3f", hits.mean(), confidence.mean())
     return best
 
 
-def _fit(
-    features: Array, is_right: NDArray[np.bool_], labels: NDArray[np.str_], language: Language
-) -> tuple[Array, float, float]:
-    model = LogisticRegression(C=0.3, max_iter=1000).fit(features, labels == "covered")
-    chances = model.predict_proba(features)[:, 1] * is_right
+def _fit(judged: Judged, language: Language, temperature: float = 1.0) -> Calibration:
+    features = np.array([mix_features(finding.logits, finding.signals) for finding in judged.findings])
+    mean, spread = features.mean(axis=0), features.std(axis=0)
+    model = LogisticRegression(C=0.2, max_iter=1000).fit((features - mean) / spread, judged.labels)
+    weights = np.column_stack([model.coef_ / spread, model.intercept_ - model.coef_ @ (mean / spread)])
+    sums = np.array([similarity(finding.signals.levels) for finding in judged.findings])
+    floor = round(float(np.quantile(sums[judged.labels == "covered"], _COVERED_LOST_TO_FLOOR)), 3)
+
+    calibration = Calibration(temperature, weights.round(4).tolist(), 1.0, floor)
+    chances = _chances(calibration, judged.findings)
     cuts = [
-        np.quantile(chances[labels == label], 1 - rate, method="higher")
+        np.quantile(chances[judged.labels == label], 1 - rate)
         for label, rate in FALSE_SKIPS[language].items()
     ]
-    # Never skip on less than even odds, however easy the set's negatives are.
-    return model.coef_[0], float(model.intercept_[0]), max(0.5, float(max(cuts)) + 1e-4)
+    return msgspec.structs.replace(calibration, threshold=round(float(max(cuts)), 4))
 
 
-def _out_of_fold(
-    features: Array, is_right: NDArray[np.bool_], rows: Sequence[Row], language: Language
-) -> str:
-    labels, skipped = np.array([row["label"] for row in rows]), np.zeros(len(rows), bool)
-    for fitted, tested in GroupKFold(_FOLDS).split(features, groups=[row["group"] for row in rows]):
-        weights, bias, threshold = _fit(features[fitted], is_right[fitted], labels[fitted], language)
-        skipped[tested] = is_right[tested] & (expit(features[tested] @ weights + bias) >= threshold)
-    return ", ".join(
-        f"{label} {skipped[labels == label].mean():.3f}" for label in ("covered", *FALSE_SKIPS[language])
+def _chances(calibration: Calibration, findings: Sequence[Finding]) -> Array:
+    return np.array(
+        [calibration.cover_probability(f.logits, f.signals) * may_cover(f.logits) for f in findings]
     )
+
+
+def _report_out_of_fold(judged: Judged, groups: Sequence[str], language: Language) -> None:
+    skipped = np.zeros(len(groups), bool)
+    for fitted, tested in GroupKFold(_FOLDS).split(skipped, groups=groups):
+        calibration = _fit(judged.rows(fitted), language)
+        skipped[tested] = _chances(calibration, judged.rows(tested).findings) >= calibration.threshold
+    for label in ("covered", *FALSE_SKIPS[language]):
+        result = binomtest(int(skipped[judged.labels == label].sum()), int((judged.labels == label).sum()))
+        low, high = result.proportion_ci(method="wilson")
+        log.info(
+            "%s %s, out of fold: %.3f skipped (%.3f to %.3f)", language, label, result.statistic, low, high
+        )

@@ -47,16 +47,17 @@ class Pairs:
         written = [
             example for cluster in self._clusters for item in cluster for example in self._of_item(item)
         ]
-        public = self._graded() if self._language == "en" else self._paraphrases()
-        return [*written, *public, *self._short_answers(), *self._other_authors()]
+        public = self._graded() if self._language == "en" else [*self._paraphrases(), *self._other_authors()]
+        return [*written, *public, *self._short_answers()]
 
-    def held_out(self) -> list[Example]:
+    def held_out(self, count: int = 600) -> list[Example]:
         """Examples on questions that training never sees."""
         items = [item for cluster in written_clusters(self._language, held_out=True) for item in cluster]
         written = [
             Example(i.question, i.reference, text, (verdict,)) for i in items for text, verdict in i.answers
         ]
-        return [*written, *(self._graded(held_out=True) if self._language == "en" else [])]
+        examples = [*written, *(self._graded(held_out=True) if self._language == "en" else [])]
+        return random.Random(0).sample(examples, min(count, len(examples)))
 
     def unlabelled(self) -> list[Example]:
         """Texts against the questions near them, as a quiz meets them, and texts that were tampered with."""
@@ -96,19 +97,27 @@ class Pairs:
                 if reversed_ := self._vary.reversed(opening):
                     yield Example(item.question, item.reference, reversed_, (WRONG,))
 
-    def from_banks(self) -> list[Example]:
-        """Real prose with weak labels: an answer's opening answers its own question, and not one nearby."""
+    def mixed_up(self) -> list[Example]:
+        """Right answers beside twins that give the subject a neighbour's description, often after a true opening."""
         rng, examples = self._rng, []
-        items = bank_items(self._data, self._language)
-        for item, nearest in zip(items, neighbours(items, 8), strict=True):
-            parts = sentences(item.reference)
-            if len(parts) > 2 and len(parts[0]) > 50 and len(rest := " ".join(parts[1:])) > 80:
-                examples.append(Example(item.question, rest, parts[0], (RIGHT,)))
-                if reversed_ := self._vary.reversed(parts[0]):
-                    examples.append(Example(item.question, item.reference, reversed_, (WRONG,)))
-            # The very nearest are often the same question again.
-            text = self._some_answer(items[rng.choice(nearest[3:])])
-            examples.append(Example(item.question, item.reference, text, (UNRELATED, PARTLY_RIGHT)))
+        items = [item for cluster in self._clusters for item in cluster] + bank_items(
+            self._data, self._language
+        )
+        for item, nearest in zip(items, neighbours(items, 6), strict=True):
+            opening = sentences(item.reference)[0]
+            right = rng.choice(item.texts(RIGHT) or [opening])
+            # In a bank, the very nearest are often the same question again.
+            others = item.texts(UNRELATED) or [sentences(items[place].reference)[0] for place in nearest[2:]]
+            twins = [self._vary.misattributed(right, other) for other in rng.sample(others, len(others))]
+            wrong = next(filter(None, [*twins, *item.texts(WRONG)[:1]]), None)
+            if wrong and (item.answers or rng.random() < 0.5):
+                leads = [text for text in item.texts(RIGHT, PARTLY_RIGHT) if text != right]
+                lead = f"{rng.choice(leads).rstrip('.')}. " if leads and rng.random() < 0.6 else ""
+                wrong = rng.choice([wrong, *item.texts(WRONG)[:1]])
+                examples += [
+                    Example(item.question, item.reference, lead + text, (verdict,))
+                    for text, verdict in ((right, RIGHT), (wrong, WRONG))
+                ]
         return examples
 
     def _some_answer(self, item: Item) -> str:

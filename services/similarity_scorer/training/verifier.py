@@ -1,6 +1,7 @@
 """Trains a verifier: a larger model learns the labelled pairs, then labels many more for the served one."""
 
 import logging
+import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -20,7 +21,10 @@ from shared.training.lora import add_adapter, save_adapter
 
 TEACHERS = {"en": "cross-encoder/nli-deberta-v3-base", "ko": "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"}
 
-_TEACHER_EPOCHS, _STUDENT_EPOCHS = 4, 5
+_TEACHER_EPOCHS = {"en": 3, "ko": 4}
+_TEACHER_RATES = {"en": 5e-4, "ko": 9e-4}
+# The few longer pairs would set the peak of memory.
+_MAX_TOKENS = 224
 _TEMPERATURE = 2.0
 _RANK = 40
 
@@ -60,7 +64,9 @@ class Trainee:
             return value + _TEMPERATURE**2 * torch.nn.functional.cross_entropy(logits / _TEMPERATURE, soft)
 
         batches = length_batches(
-            [r for r, s in enumerate(sequences) if len(s) <= 224], batch_size, lambda row: len(sequences[row])
+            [row for row, sequence in enumerate(sequences) if len(sequence) <= _MAX_TOKENS],
+            batch_size,
+            lambda row: len(sequences[row]),
         )
         fit(self.network, batches, loss, learning_rate=learning_rate, checkpoint=self._saver(path))
 
@@ -101,16 +107,29 @@ def train_language(
         )
 
     teacher = Trainee(TEACHERS[language], settings)
-    teacher.learn(labelled(_TEACHER_EPOCHS), None, 64, 9e-4, output / f"teacher-{language}.safetensors")
+    teacher.learn(
+        labelled(_TEACHER_EPOCHS[language]),
+        None,
+        64,
+        _TEACHER_RATES[language],
+        output / f"teacher-{language}.safetensors",
+    )
     teacher.report("teacher", pairs.held_out())
 
-    examples = labelled(_STUDENT_EPOCHS) + [e for _ in range(2) for e in pairs.unlabelled()]
+    examples = labelled(_TEACHER_EPOCHS[language] + 1) + [e for _ in range(2) for e in pairs.unlabelled()]
     student = Trainee(RECIPES[language].base, settings)
     student.learn(
         examples, teacher.logits(examples), 128, 1.2e-3, output / f"verifier-{language}.safetensors"
     )
+    if language == "ko":
+        finish(student, pairs, output / "verifier-ko.safetensors")
     student.report("verifier", pairs.held_out())
     return teacher, student
+
+
+def finish(student: Trainee, pairs: Pairs, path: Path) -> None:
+    """The Korean base never learned entailment, and after distilling still lets a true opening hide a false claim."""
+    student.learn(pairs.mixed_up() + random.Random(0).sample(pairs.labelled(), 700), None, 16, 4e-4, path)
 
 
 def train(data: Path, output: Path, settings: Settings) -> None:

@@ -1,0 +1,49 @@
+"""The cheap signals about a text and one reference: the paper's levels, and two of our own."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import msgspec
+
+from services.similarity_scorer.levels import LevelScorer, similarity
+from services.similarity_scorer.lexicon import Lexicon
+from shared.grades import Levels, Pair
+from shared.text.words import content_words, subject_words
+
+
+class Signals(msgspec.Struct, frozen=True):
+    reference: str
+    levels: Levels
+    support: float
+    """How much of the text is in the question or the reference. A false claim tends to bring in other words."""
+    subject: float
+    """How much of the question's subject is named by the text, or by the question that the text replied to.
+
+    "It takes O(log n)", said of a balanced tree, reads to the verifier like a right answer about heaps.
+    """
+
+
+def signals(scorer: LevelScorer, pair: Pair, references: Sequence[str], text: str) -> list[Signals]:
+    """For `text`, which may be a part of the pair's, against each reference. The most similar comes first."""
+    said, prepared = scorer.prepare(text), [scorer.prepare(reference) for reference in references]
+    asked = subject_words(pair.question.text)
+    subject = _share(asked, {*said.content, *content_words(pair.replied_to)}, scorer.lexicon)
+    found = [
+        Signals(reference, levels, _share(said.content, {*its.content, *asked}, scorer.lexicon), subject)
+        for reference, its, levels in zip(references, prepared, scorer.compare(said, prepared), strict=True)
+    ]
+    return sorted(found, key=lambda item: -similarity(item.levels))
+
+
+def _share(words: Iterable[str], among: Collection[str], lexicon: Lexicon) -> float:
+    """Weighted by rarity. A word that is not there counts for its cosine with the nearest one that is."""
+    vectors = lexicon.vectors
+    known = [word for word in among if word in vectors]
+    matrix = vectors[known] if known else None
+
+    def presence(word: str) -> float:
+        if word in among:
+            return 1.0
+        return float((matrix @ vectors[word]).max()) if matrix is not None and word in vectors else 0.0
+
+    weights = [(lexicon.idf(word), presence(word)) for word in words]
+    return sum(idf * there for idf, there in weights) / max(sum(idf for idf, _ in weights), 1e-9)
