@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import msgspec
 from prometheus_client import Counter
 
-from services.orchestrator.asking import Answerer, Reply
+from services.orchestrator.ask_back.answering import CourseAnswerer
+from services.orchestrator.asking import Reply
 from services.orchestrator.conversation.exchanges import Exchange
 from services.orchestrator.learners import Learners, now
 from services.orchestrator.standing import Standing
@@ -32,7 +33,7 @@ class Inquiry(msgspec.Struct, frozen=True):
 
 
 class Consultation(msgspec.Struct, frozen=True):
-    answerer: Answerer
+    answerer: CourseAnswerer
     learners: Learners
     texts: Texts
 
@@ -51,7 +52,10 @@ class Consultation(msgspec.Struct, frozen=True):
         async def consult(standing: Standing) -> Sequence[Event]:
             last = standing.last_consulted
             logged = Exchange(last.understood_as, last.answer, last.sentence) if last else Exchange()
-            fields = msgspec.structs.asdict(await self._reply(course, inquiry, logged))
+            reply = await self._reply(course, inquiry, logged)
+            if not (inquiry.passages or inquiry.file):
+                reply = await self.answerer.refer(course, learner_id, inquiry.question, reply)
+            fields = msgspec.structs.asdict(reply)
             del fields["guess"]
             REPLIES.labels(fields["outcome"]).inc()
             return [Consulted(inquiry.question, **fields, time=now())]

@@ -18,7 +18,8 @@ Puffins nest in burrows on the northern slope. They feed their chicks on sand ee
 
 KOREAN = """# 등대
 
-바위섬 등대는 1908년에 김도윤이 세웠다. 등대의 높이는 26미터이다. 김도윤은 고깃배가 암초에 자주 부딪혔기 때문에 등대를 세웠다.
+바위섬 등대는 1908년에 김도윤이 세웠다. 등대의 높이는 26미터이다.
+김도윤은 고깃배가 암초에 자주 부딪혔기 때문에 등대를 세웠다.
 
 # 바닷새
 

@@ -1,6 +1,5 @@
 from nextq.v1 import ask_pb2 as pb
 from nextq.v1.ask_pb2_grpc import AskServiceServicer
-from services.orchestrator.asking import Answerer
 from services.orchestrator.consulting import Consultation, Inquiry
 from services.orchestrator.parts import Parts
 from shared.rpc.calls import Context
@@ -10,8 +9,7 @@ from shared.rpc.translate import from_message, to_message
 class AskHandler(AskServiceServicer):
     def __init__(self, parts: Parts) -> None:
         self._access = parts.access
-        answerer = Answerer(parts.passage_search, parts.readers, parts.settings.second_reader)
-        self._consultation = Consultation(answerer, parts.learners, parts.texts)
+        self._consultation = Consultation(parts.desk.answerer, parts.learners, parts.texts)
 
     async def Ask(self, request: pb.AskRequest, context: Context) -> pb.AskResponse:
         inquiry, by_teacher = from_message(request, Inquiry), self._access.is_teacher
