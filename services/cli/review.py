@@ -8,6 +8,7 @@ from nextq.v1 import grade_pb2
 from nextq.v1 import review_pb2 as pb
 from services.cli.connection import chosen_course, connect, course_option
 from services.cli.drafts import review as review_drafts
+from services.cli.main import plain_message
 from services.cli.output import console, counted, enum_word, json_option, print_json, status_console
 
 _VERDICTS = {"r": grade_pb2.VERDICT_RIGHT, "p": grade_pb2.VERDICT_PARTLY_RIGHT, "w": grade_pb2.VERDICT_WRONG}
@@ -51,9 +52,9 @@ def _top_up(client: Client, course_id: str) -> None:
         with status_console.status("Looking for questions that nextq could not answer"):
             client.reviews.ProposeRewrites(pb.ProposeRewritesRequest(course_id=course_id))
     except grpc.RpcError as error:
-        if error.code() is not grpc.StatusCode.UNAVAILABLE:
+        if error.code() in (grpc.StatusCode.NOT_FOUND, grpc.StatusCode.UNAUTHENTICATED):
             raise
-        status_console.print("No rule-made questions were added, since a service is down.", style="yellow")
+        status_console.print(f"No rule-made questions were added. {plain_message(error)}", style="yellow")
 
 
 def _work_on(client: Client, course_id: str, item: pb.ReviewItem) -> str:

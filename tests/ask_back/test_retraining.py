@@ -8,7 +8,7 @@ from services.orchestrator.learners import now
 from services.orchestrator.parts import Parts
 from shared.calibrations import Calibration
 from shared.errors import Conflict, NotFound, WrongState
-from shared.readings import Attempt, Query
+from shared.readings import Assessment, Attempt, Query
 from shared.store.versions import KEPT_VERSIONS, Scores, Version
 
 TALE = """Mina lived by the harbour with her uncle. Each morning she carried bread to the lighthouse.
@@ -59,29 +59,35 @@ async def test_retraining_end_to_end(classroom, teacher, nextq_command, replicas
 
     desk, course = replicas[0].desk, await replicas[0].courses.get(room.id)
     query = Query("Why did Mina carry bread?", [TALE])
-    trained = await (await desk.answerer.models.readers(course)).read(query, "memory")
-    assert "live" in nextq_command("train", "--course", room.id, "--versions").output
+
+    async def cosine():
+        return (await (await desk.answerer.models.readers(course)).read(query, "memory")).signals["cosine"]
+
+    trained = await cosine()
+    assert "Using version 1" in nextq_command("train", "--course", room.id, "--versions").output
     assert "shipped" in nextq_command("train", "--course", room.id, "--roll-back").output
-    shipped = await (await desk.answerer.models.readers(course)).read(query, "memory")
-    assert shipped == await desk.answerer.models.shipped.read(query, "memory") != trained
+    assert await cosine() != trained
+    assert "version 1" in nextq_command("train", "--course", room.id, "--use", 1).output
+    assert await cosine() == trained
 
 
 async def test_a_version_reaches_another_replica_at_once_and_rolls_back(classroom, replicas):
     here, there = (parts.desk for parts in replicas)
     course = await replicas[0].courses.get(classroom().id)
-    query = Query("Who lived by the harbour?", [TALE])
+    query = Query("What broke the lamp?", [TALE])
     attempt = Attempt(query.question, await there.answerer.models.shipped.read(query, "fast"))
 
-    async def is_trusted():
-        return (await (await there.answerer.models.readers(course)).assess([attempt]))[0].trusted
+    async def assessed():
+        return (await (await there.answerer.models.readers(course)).assess([attempt]))[0]
 
-    assert await is_trusted()
+    shipped = await assessed()
+    assert shipped.failure_probability < 0.99
     await here.versions.add(course, replace(VERSION, accepted=False), b"")
-    assert await is_trusted()
+    assert await assessed() == shipped
     await here.versions.add(course, VERSION, b"")
-    assert not await is_trusted()
+    assert await assessed() == Assessment(pytest.approx(1), trusted=False)
     await here.versions.make_live(course, 0)
-    assert await is_trusted()
+    assert await assessed() == shipped
 
 
 async def test_the_history_is_bounded_but_keeps_the_way_back(classroom, replicas):

@@ -14,7 +14,7 @@ from shared.events import Answered
 from shared.grades import Basis, Grade, Probabilities, Verdict
 
 BANK = b"id,question,answer\nq,What is the capital of Peru?,Lima\n"
-ODD = "Quokkaville, as our class calls it"
+ODD = "The capital of Peru is not Lima but Quokkaville"
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def accept(room):
 def test_an_accepted_answer_becomes_a_reference_until_it_is_withdrawn(room, teacher):
     ann, ben = room.pupil("ann"), room.pupil("ben")
     ann.dispute(ann.answer(ODD).turn, "We agreed on this.")
-    ben.dispute(ben.answer(ODD.upper()).turn)
+    ben.dispute(ben.answer(f"{ODD}.").turn)
     ann.dispute(1)
     [item] = room.queue()
     assert (item.kind, len(item.voices), item.voices[0].comment) == (
@@ -111,4 +111,4 @@ def test_deleting_a_learner_removes_their_words_and_keeps_the_teachers(room, tea
             if (kind := store.type(key)) in read
         ]
     assert "hollow logs" in str(held)
-    assert "numbat" not in str(held).lower()
+    assert [value for value in held if "numbat" in str(value).lower()] == []
