@@ -2,7 +2,7 @@
 
 import msgspec
 
-from services.orchestrator.drafting import Order
+from services.orchestrator.offer_queue import Order
 from shared.documents.formats import checked_name
 from shared.errors import Invalid, NotFound, WrongState
 from shared.limits import MAX_LABEL_CHARS, checked_text

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
-from services.orchestrator.drafting import Drafter, Order, Summary
+from services.orchestrator.drafting import Drafter, Summary
+from services.orchestrator.offer_queue import Order
 from services.orchestrator.passage_search import PassageSearch
 from services.orchestrator.standing import Standing
 from shared.documents.passages import Passage

@@ -28,6 +28,24 @@ _ASKS = {
 _EMPTY_WORDS = frozenset(
     terms("name called term kind type thing happen use mean example one way 무엇인가 이유 어떤 하는가")
 )
+_ASKING_WORDS = _EMPTY_WORDS | frozenset(
+    terms(
+        "many much long often year date time place person people number part purpose reason role function "
+        "effect cause result process take make need occur find found known describe main get give located"
+    )
+)
+_ASKS_SEVERAL = re.compile(r"(?:\w+ )?(?:what|which) (?:are )?(?:the )?(?:two|three|four|five) ")
+_DEFINES = re.compile(r"\b(?:is|are|means?|refers? to|as) (?:an? |the )?$")
+_DEFINING = terms("term word refers means defined")
+_UNGRAMMATICAL = re.compile(
+    r"name (?:of|for) .* called\?|^wh.*\bwhat\b|^how (?!many|much).*\bwhat\b|\bwhat\?$"
+    r"|(?<!ed)(?<!known)(?<!red to) (?:as|by|only|also)\?$"
+    r"|\bdoes (?:all|many|most|both|some|(?!an? |each |one )(?:the )?(?:[\w-]+ )?[\w-]+[^siua' ]s) "
+)
+_ASKS_MEANING = re.compile(
+    r"what (?:is|are|do(?:es)?(?=.* mean\?)) (?:an? |the )?((?:(?!of |in |for )[\w-]+ ){0,3}?[\w-]+)(?<!ed)(?: mean)?\?"
+)
+_MOST_GIVEN = 0.6
 _MAX_CHARS = {"en": 170, "ko": 110}
 
 
@@ -39,6 +57,10 @@ def fault(question: str, cue: Cue, language: Language) -> Cause | None:
         return Cause.NEEDS_PASSAGE
     if _gives_away(text, cue.answer):
         return Cause.GIVES_ANSWER
+    if language == "en" and any(
+        is_so(text, cue) for is_so in (_is_invented, _is_false_definition, _is_miscounted)
+    ):
+        return Cause.ILL_FORMED
     return None
 
 
@@ -51,7 +73,7 @@ def is_usable_answer(answer: str, language: Language) -> bool:
 
 def _is_garbled(text: str) -> bool:
     stutters = re.search(r"\b(\w+(?: \w+){0,3}) \1\b", text)
-    return bool(stutters) or text.count("?") > 1 or not _is_balanced(text)
+    return bool(stutters or _UNGRAMMATICAL.search(text)) or text.count("?") > 1 or not _is_balanced(text)
 
 
 def _is_balanced(text: str) -> bool:
@@ -69,10 +91,28 @@ def _has_loose_pronoun(text: str) -> bool:
     return bool(pronoun and _is_empty(text[: pronoun.start()]))
 
 
+def _is_invented(question: str, cue: Cue) -> bool:
+    """Whether it rests on words that the text does not have, or mostly on another sentence."""
+    own = set(terms(question)) - _ASKING_WORDS - set(terms(cue.heading))
+    foreign = own - set(terms(cue.sentence))
+    return len(foreign - set(terms(cue.lead))) > (len(own) > 3) or len(foreign) > max(len(own) / 3, 1)
+
+
+def _is_false_definition(question: str, cue: Cue) -> bool:
+    """A bare "What is oxygen?" has many right answers, unless the sentence sets out to define oxygen."""
+    asked = _ASKS_MEANING.fullmatch(question)
+    if not asked or len(terms(cue.answer)) < 2:
+        return False
+    return not (_DEFINES.search(cue.left) and set(terms(cue.left)) <= {*terms(asked[1]), *_DEFINING})
+
+
+def _is_miscounted(question: str, cue: Cue) -> bool:
+    return bool(_ASKS_SEVERAL.match(question)) and not re.search(r",| and | or ", cue.answer)
+
+
 def _gives_away(question: str, answer: str) -> bool:
     """The question may name the answer's kind ("Which enzyme...?"), but must leave something to say."""
-    own = set(terms(answer))
-    return share_found(list(own), terms(question)) > (0.5 if len(own) > 2 else 0.75)
+    return share_found(terms(answer), terms(question)) > _MOST_GIVEN
 
 
 def _is_empty(text: str) -> bool:

@@ -1,14 +1,15 @@
 """From a sentence to the questions that are worth a reader's time."""
 
 import asyncio
-import math
+import re
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from services.question_generator import checks, statements
 from services.question_generator.cues import Cue, cue_at
 from services.question_generator.picks import Pick
-from services.question_generator.planning import glossary_entry
+from services.question_generator.planning import glossary_entry, introduced
+from services.question_generator.promise import promise
 from shared.errors import Invalid
 from shared.generation import AnswerPrompt, Cause, Offer, Target, Wording
 from shared.lazy import Lazy
@@ -18,6 +19,7 @@ from shared.text.forms import Language, clean
 MAX_PROMPTS, MAX_TEXT_CHARS, MAX_ANSWER_CHARS = 64, 20_000, 1000
 
 _WORDINGS_PER_ANSWER = 2
+_LEAST_CONFIDENCE = 0.7
 
 
 class Writer(Protocol):
@@ -34,47 +36,63 @@ class Writer(Protocol):
 Writers = Lazy[Language, Writer]
 
 
+class _Option(NamedTuple):
+    """An answer, placed in its passage, and the questions written for it."""
+
+    pick: Pick
+    cue: Cue
+    questions: list[Written]
+
+
 async def offer(target: Target, writers: Writers) -> Offer:
-    passage = target.passage
-    language = statements.language(passage.text) or "en"
+    language = statements.language(target.passage.text) or "en"
     writer = await writers.get(language)
-    options = await (_from_entry if glossary_entry(target) and not target.answer else _from_sentence)(
-        target, writer, language
-    )
-    wordings, faults = [], []
-    for start, cue, questions in options:
+    entry = None if target.answer else glossary_entry(target)
+    options = _from_entry(target, entry, writer) if entry else await _from_sentence(target, writer, language)
+    least = 0 if target.answer else _LEAST_CONFIDENCE
+    wordings: list[Wording] = []
+    faults = []
+    for pick, cue, questions in options:
         judged = [(one, checks.fault(one.text, cue, language)) for one in questions]
         faults += [cause for _, cause in judged if cause]
-        sound = [one for one, cause in judged if not cause][:_WORDINGS_PER_ANSWER]
-        wordings += [Wording(one.text, cue.answer, start, math.exp(one.log_probability)) for one in sound]
-    return Offer(wordings, "" if wordings else next(iter(faults), Cause.NO_ANSWER).value)
+        sound = [
+            Wording(one.text, cue.answer, pick.start, promise(one, cue, pick.kind))
+            for one, cause in judged
+            if not cause
+        ]
+        wordings += [one for one in _best_first(sound)[:_WORDINGS_PER_ANSWER] if one.confidence >= least]
+    fault = next(iter(faults), Cause.ILL_FORMED if options else Cause.NO_ANSWER)
+    return Offer(_best_first(wordings), "" if wordings else fault.value)
 
 
-async def _from_sentence(
-    target: Target, writer: Writer, language: Language
-) -> list[tuple[int, Cue, list[Written]]]:
+def _best_first(wordings: list[Wording]) -> list[Wording]:
+    return sorted(wordings, key=lambda wording: -wording.confidence)
+
+
+async def _from_sentence(target: Target, writer: Writer, language: Language) -> list[_Option]:
     sentence, passage = target.sentence, target.passage
     if target.answer:
         at = sentence.index(target.answer)
-        spans = [(at, at + len(target.answer))]
+        picks = [Pick(at, at + len(target.answer), "fact")]
     else:
-        picks = await writer.pick(sentence, passage.terms)
-        spans = [(a, b) for a, b, _ in picks if checks.is_usable_answer(sentence[a:b], language)]
+        picks = await writer.pick(sentence, introduced(target))
+        picks = [pick for pick in picks if checks.is_usable_answer(sentence[pick.start : pick.end], language)]
+    placed = [Pick(target.start + start, target.start + end, kind) for start, end, kind in picks]
     # A text with no headings has its file's name for a topic, and that is no subject to ask about.
     heading = "" if passage.topic in passage.file else passage.topic
-    cues = [cue_at(passage.text, target.start + a, target.start + b, heading) for a, b in spans]
-    written = await asyncio.gather(*(writer.write(cue, exam=True) for cue in cues))
-    return [(target.start + a, cue, some) for (a, _), cue, some in zip(spans, cues, written, strict=True)]
+    cues = [cue_at(passage.text, start, end, heading) for start, end, _ in placed]
+    return list(
+        map(_Option, placed, cues, await asyncio.gather(*(writer.write(cue, exam=True) for cue in cues)))
+    )
 
 
-async def _from_entry(target: Target, writer: Writer, _: Language) -> list[tuple[int, Cue, list[Written]]]:
-    entry = glossary_entry(target)
-    assert entry
-    spans = [[target.start + at for at in entry.span(part)] for part in ("term", "meaning")]
-    questions = writer.define(entry["term"], entry["meaning"])
+def _from_entry(target: Target, entry: re.Match[str], writer: Writer) -> list[_Option]:
+    picks = [
+        Pick(target.start + entry.start(part), target.start + entry.end(part), "term") for part in (1, 2)
+    ]
     return [
-        (start, cue_at(target.passage.text, start, end), [Written(question, 0.0)])
-        for (start, end), question in zip(spans, questions, strict=True)
+        _Option(pick, cue_at(target.passage.text, pick.start, pick.end), [Written(question, 0.0)])
+        for pick, question in zip(picks, writer.define(entry["term"], entry["meaning"]), strict=True)
     ]
 
 

@@ -74,6 +74,17 @@ def glossary_entry(target: Target) -> re.Match[str] | None:
     return entry if entry and entry["term"] in target.passage.terms else None
 
 
+def introduced(target: Target) -> list[str]:
+    """The author's terms that this sentence is the first in its passage to use."""
+    text = target.passage.text
+    return [term for term in target.passage.terms if target.start <= text.find(term) < target.end]
+
+
+def is_incidental(sentence: str) -> bool:
+    """Whether it is an example or a comparison, or only carries on from the sentence before."""
+    return bool(_LEANS_BACK.search(sentence) or _ASIDE.search(sentence))
+
+
 def _weights(targets: Sequence[Target]) -> np.ndarray:
     own = [frozenset(terms(target.sentence)) for target in targets]
     counts = Counter(
@@ -96,7 +107,7 @@ def _weights(targets: Sequence[Target]) -> np.ndarray:
 def _merit(target: Target, own: frozenset[str]) -> float:
     sentence, passage = target.sentence, target.passage
     factors = (
-        (1.4, any(term in sentence for term in passage.terms) and not glossary_entry(target)),
+        (1.4, introduced(target) and not glossary_entry(target)),
         (1.5, _TEACHES.search(sentence) or glossary_entry(target)),
         (1.15, own.intersection(terms(passage.topic))),
         (0.55, _LEANS_BACK.search(sentence)),

@@ -11,7 +11,7 @@ from shared.rpc.server import serve
 from shared.settings import Service, Settings
 from shared.text.forms import Language
 
-_NICENESS = 10
+_NICENESS = 5
 
 
 async def run(settings: Settings) -> None:

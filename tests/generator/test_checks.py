@@ -34,7 +34,22 @@ from shared.text.forms import language_of
     ],
 )
 def test_faults_of_wording(question, answer, cause):
-    assert fault(question, Cue("", "", "", answer, ""), language_of(question)) == cause
+    assert fault(question, Cue("", "", question, answer, ""), language_of(question)) == cause
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        ("What do glaciers leave behind?", None),
+        ("What does glaciers leave behind?", "ill_formed"),
+        ("What do tropical volcanoes leave behind?", "ill_formed"),
+        ("What are glaciers?", "ill_formed"),
+    ],
+)
+def test_a_question_must_keep_to_its_sentence(question, cause):
+    assert (
+        fault(question, Cue("", "", "Melting glaciers leave behind ", "ridges of rock", "."), "en") == cause
+    )
 
 
 @pytest.mark.parametrize(("answer", "usable"), [("this ridge", False), ("it", False), ("a ridge", True)])

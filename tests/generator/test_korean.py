@@ -10,10 +10,10 @@ from services.question_generator.cues import cue_at
 from services.question_generator.korean.answers import noun_phrases, pick_answers
 from services.question_generator.korean.morphemes import analyse, spell
 from services.question_generator.korean.network import LAYERS, WIDTH, Network
-from services.question_generator.korean.reranking import Scored, by_consensus
 from services.question_generator.korean.rules import rule_questions
 from services.question_generator.korean.search import beam_search
 from services.question_generator.korean.source import END, PLAIN, RESERVED, UNKNOWN, Vocabulary, parts_of
+from services.question_generator.reranking import Scored, by_consensus
 from services.question_generator.training.examples import from_rows, textbook
 from services.question_generator.training.korean_data import FULL_KORQUAD, korquad_rows
 

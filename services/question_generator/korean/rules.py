@@ -24,6 +24,7 @@ _IS_WHO = asking(f"{TOPIC}누구/NP {COPULA}")
 _IS_WHERE = asking(f"{TOPIC}어디/NP {COPULA}")
 _IS_WHEN = asking(f"{TOPIC}언제/NP {COPULA}")
 _IS_CALLED = asking("을/JKO 무엇/NP 이/VCP 라고/EC 하/VV ")
+_DOUBTFUL, _TELLING, _RAMBLING = 0.8, 16, 38
 _AT_THAT_TIME = re.compile(r"^(?:에/JKB )?(?:들/VV 어서?/EC )?(?:은/JX )?(?:,/SP )?")
 _SUBJECT = re.compile(rf"(?:{TOPIC}|이/JKS )(?:,/SP )?(.+)")
 
@@ -63,6 +64,17 @@ def rule_questions(
     return []
 
 
+def rule_confidence(question: Sequence[str]) -> float:
+    """Rules keep to the grammar, but cannot supply what a sentence leaves to be understood."""
+    text = clause(question)
+    unanchored = not re.search(f"{TOPIC}|이/JKS |이란/JX |이/VCP 라고/EC ", text)
+    open_ended = re.search(r"무엇/NP 이/JKS 있/V|아니/VCN ᆫ/ETM 것/", text)
+    # "…한 것은 무엇인가?" fits too many things unless it says a good deal about them.
+    open_ended = open_ended or (text.endswith(f"것/NNB {_IS_WHAT}") and len(question) < _TELLING)
+    anecdotal = re.search("[었았]/EP 는가/EF", text) and not re.search("/S[LN] |누구/|언제/|왜/", text)
+    return _DOUBTFUL if unanchored or open_ended or anecdotal or len(question) > _RAMBLING else 1.0
+
+
 def _reason(frame: _Frame) -> Iterator[str]:
     if re.search(r"위하/VV 어서?/E[CF] $", frame.answer):
         noun = "목적/NNG "
@@ -82,7 +94,7 @@ def _reason(frame: _Frame) -> Iterator[str]:
 
 def _duty(frame: _Frame) -> Iterator[str]:
     if (
-        frame.left.count(" ") > 4
+        frame.left.count("/NNG") + frame.left.count("/SL") > 2
         and not frame.right
         and re.search(r"어야/EC (?:하|되)/V[XV] \S+/EF $", frame.answer)
     ):

@@ -25,11 +25,12 @@ def beam_search(step: Step, opening: int, beams: int, allowance: Mapping[int, in
     """Finished questions, the likeliest first. An id in `allowance` is written at most that many times."""
     written, totals, past = np.array([[opening]], np.int64), np.zeros(1, np.float32), None
     found: list[Found] = []
+    never = [PAD, UNKNOWN, PLAIN, EXAM, *(number for number, times in allowance.items() if not times)]
     for length in range(1, MAX_STEPS):
         following, past = step(written, past)
         scores = following[:, -1] + totals[:, None]
         for row, ids in zip(scores, written.tolist(), strict=True):
-            row[[number for number in _banned(ids, allowance) if number < len(row)]] = -np.inf
+            row[[number for number in (*never, *_banned(ids, allowance)) if number < len(row)]] = -np.inf
         best = np.argpartition(-scores, 2 * beams, axis=None)[: 2 * beams]
         rows, ids = np.unravel_index(best[np.argsort(-scores.flat[best])], scores.shape)
         ended = rows[:beams][ids[:beams] == END]
@@ -56,4 +57,4 @@ def _banned(ids: list[int], allowance: Mapping[int, int]) -> list[int]:
     """Ids that would repeat a run of three, or use a word more often than is allowed."""
     repeats = [ids[at + 2] for at in range(len(ids) - 2) if ids[at : at + 2] == ids[-2:]]
     spent = [number for number, count in Counter(ids).items() if count >= allowance.get(number, MAX_STEPS)]
-    return [PAD, UNKNOWN, PLAIN, EXAM, *repeats, *spent]
+    return [*repeats, *spent]

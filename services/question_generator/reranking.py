@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-SHARPNESS = 5.0
-RECALL_WEIGHT = 0.7
+SHARPNESS = 2.0
 
 
 class Scored(NamedTuple):
@@ -30,4 +29,4 @@ def _grams(keys: Sequence[str]) -> Counter[tuple[str, ...]]:
 
 
 def _overlap(own: Counter[tuple[str, ...]], other: Counter[tuple[str, ...]]) -> float:
-    return (own & other).total() / (RECALL_WEIGHT * other.total() + (1 - RECALL_WEIGHT) * own.total())
+    return 2 * (own & other).total() / (own.total() + other.total())
