@@ -33,6 +33,8 @@ class Standing:
         self.position = Position()
         self.current: Asked | None = None
         self.finished: events.Finished | None = None
+        self.finished_with: frozenset[str] = frozenset()
+        """The questions of this attempt when it last finished. New ones can reopen it."""
         self.attempt = 1
         self.turn_times: list[datetime] = []
         self.last_settled = ""
@@ -107,7 +109,7 @@ class Standing:
             case events.Withdrawn():
                 self._withdraw()
             case events.Finished():
-                self.finished = event
+                self.finished, self.finished_with = event, frozenset(self.marks)
             case events.Retaken():
                 self._retake(event.afresh)
             case events.VerdictOverruled():
@@ -140,7 +142,7 @@ class Standing:
 
     def _retake(self, afresh: bool) -> None:
         self.attempt += 1
-        self.finished, self.marks, self.returning = None, {}, {}
+        self.finished, self.finished_with, self.marks, self.returning = None, frozenset(), {}, {}
         if afresh:
             self.done, self.topic_visits, self.last_settled = set(), {}, ""
             self.evidence_from = self.turn + 1

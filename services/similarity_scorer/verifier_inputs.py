@@ -69,6 +69,8 @@ class VerifierInputs:
         return [token for place in sorted(kept) for token in parts[place]][:REFERENCE_TOKENS]
 
     def _tokenized(self, text: str) -> list[int]:
+        # The models have hardly seen whole sentences in capitals, and misread them.
+        text = text.lower() if text.isupper() and text.count(" ") > 1 else text
         ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
         return ids
 

@@ -45,7 +45,7 @@ for _, edit in ipairs(edits) do
   elseif old or body ~= 'keep' then
     local flagged = flag ~= '' and redis.call(flag, never_skip, id) == 1
     local rewritten = body ~= 'keep' and body ~= old
-    if rewritten then redis.call('HSET', questions, id, body) end
+    if rewritten then redis.call('HSET', questions, id, body); redis.call('HDEL', index, id) end
     if not old then position = position + 1; redis.call('ZADD', order, position, id) end
     kind = (not old and 'added') or ((rewritten or flagged) and 'updated') or 'unchanged'
   end

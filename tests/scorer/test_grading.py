@@ -48,6 +48,7 @@ NOT_RIGHT = [
     (SEARCH, "O(n²)"),
     (TREATY, "1991"),
     (GAS, "Oxygen"),
+    (GAS, "FIZZIUM, AS OUR CLASS CALLS IT"),
     (GAS, "not carbon dioxide"),
     (LIFO, "큐입니다"),
     (LIFO, "잘 모르겠어요"),
