@@ -209,7 +209,7 @@ class Wording(_message.Message):
     answer_start: _builtins.int
     """In the passage."""
     confidence: _builtins.float
-    """The writer's probability for each word, as a geometric mean."""
+    """From 0 to 1: the writer's probability for the wording, raised or lowered for the kind of question."""
     def __init__(
         self,
         *,

@@ -169,12 +169,13 @@ class Voice(_message.Message):
     text: _builtins.str
     """Their question, or their answer."""
     turn: _builtins.int
-    """The rest is for verdicts: the turn, and the verdict that it had before any ruling on this item."""
+    """The next four are for verdicts: the turn, and the verdict that it had before any ruling on this item."""
     verdict: _grade_pb2.Verdict.ValueType
     assisted: _builtins.bool
     """As in Answered."""
     disputed: _builtins.bool
     comment: _builtins.str
+    """What a disputing learner added. For a follow-up question, the words as they were typed."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -267,7 +268,7 @@ class TeachAnswerRequest(_message.Message):
     item_id: _builtins.str
     """Empty to teach the answer to a question that nobody has asked yet."""
     answer: _builtins.str
-    """Up to 4,000 characters. Learners see it as it is, so a full sentence serves best."""
+    """Up to 2,000 characters. Learners see it as it is, so a full sentence serves best."""
     question: _builtins.str
     """The teacher's own wording, of up to 1,000 characters. Required if there is no other."""
     add_to_bank: _builtins.bool
