@@ -56,8 +56,9 @@ def learner_report(
         if question_id in outline.topic_of:
             credits[outline.topic_of[question_id]].append(results[-1].outcome.credit)
     topics = [_mastery(topic, outline.sizes[topic], credits[topic]) for topic in reported_topics(outline)]
-    state = _state(standing)
-    return LearnerReport(learner_id, state, standing.progress(settings), _best_mark(standing, state), topics)
+    return LearnerReport(
+        learner_id, _state(standing), standing.progress(settings), _best_mark(standing), topics
+    )
 
 
 def _mastery(topic: str, size: int, credits: list[float]) -> Mastery:
@@ -76,11 +77,12 @@ def _state(standing: Standing) -> AttemptState:
     return AttemptState.FINISHED if standing.finished else AttemptState.IN_PROGRESS
 
 
-def _best_mark(standing: Standing, state: AttemptState) -> float | None:
+def _best_mark(standing: Standing) -> float | None:
     attempts: defaultdict[int, dict[str, Outcome]] = defaultdict(dict)
     for question_id, results in standing.history.items():
+        # An attempt that new questions have reopened keeps the mark with which it finished.
+        is_finished = standing.finished is not None or question_id in standing.finished_with
         for result in results:
-            # Only a finished attempt can be retaken, so every earlier one counts.
-            if result.attempt and (result.attempt < standing.attempt or state is AttemptState.FINISHED):
+            if result.attempt and (result.attempt < standing.attempt or is_finished):
                 attempts[result.attempt][question_id] = result.outcome
     return max((progress(marks.values(), n, 0).mark for n, marks in attempts.items()), default=None)

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from typing import Any
 
+import msgspec
 from google.protobuf import json_format
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
@@ -53,8 +54,8 @@ async def _reply(request: Request) -> Response:
 
 def _messages(body: bytes, method: Any) -> list[Message]:
     try:
-        value = json.loads(body or b"{}")
-    except (ValueError, RecursionError) as error:
+        value = msgspec.json.decode(body or b"{}")
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Invalid(f"The body is not JSON: {str(error)[:_MAX_DETAIL]}.") from None
     parts = value if isinstance(value, list) and method.client_streaming else [value]
     if not parts or not all(isinstance(part, dict) for part in parts):
@@ -63,7 +64,7 @@ def _messages(body: bytes, method: Any) -> list[Message]:
     try:
         messages = [json_format.ParseDict(part, kind()) for part in parts]
     except json_format.ParseError as error:
-        raise Invalid(str(error)[:_MAX_DETAIL].encode(errors="replace").decode()) from None
+        raise Invalid(str(error)[:_MAX_DETAIL]) from None
     if method.client_streaming and "data" in method.input_type.fields_by_name:
         return [piece for message in messages for piece in _in_pieces(message)]
     return messages

@@ -83,7 +83,8 @@ class Visit:
     def here(self, **query: str) -> str:
         """The address of this page, with some of its query changed."""
         given = {name: value for name, value in {**self.request.query_params, **query}.items() if value}
-        return f"{quote(self.request.url.path)}?{urlencode(given)}".rstrip("?")
+        # Two leading slashes would name another host.
+        return f"/{quote(self.request.scope['path'].lstrip('/'))}?{urlencode(given)}".rstrip("?")
 
     @cached_property
     def site(self) -> str:

@@ -153,3 +153,42 @@ async def test_behind_a_proxy_links_and_cookies_follow_the_public_url(suite, new
         )
     assert {"Secure", "HttpOnly", "Path=/teach/"} <= set(cookie.split("; "))
     assert f'href="{site}/join/nql_' in made.text
+
+
+NOTES = """# History
+
+The Atlas computer was built at the University of Manchester in 1962. Peter Denning described the working set
+model in 1968. **Thrashing** happens when a system spends more time swapping pages than running programs.
+"""
+
+
+def test_from_lecture_notes_to_an_approved_question(signed_in, new_course):
+    course = {"course": new_course()}
+    files = [("file", ("notes.md", NOTES.encode())), ("file", ("broken.pdf", b"%PDF-"))]
+    added = signed_in.post("/teach/texts", params=course, data={"do": "add"}, files=files)
+    assert ("<h3>notes.md</h3>" in added.text, "broken.pdf: " in added.text) == (True, True)
+    drafts = signed_in.post("/teach/drafts", params=course, data={"do": "generate", "count": "1"})
+    edit = {"do": "approve", "item": first_item(drafts), "text": "My own wording?", "reference": "Mine"}
+    assert "Approved 1 question." in signed_in.post("/teach/drafts", params=course, data=edit).text
+    assert "My own wording?,Mine" in signed_in.get("/teach/export", params=course | {"format": "csv"}).text
+
+
+def test_a_learners_question_reaches_the_queue_and_the_reply_comes_back(signed_in, new_course, token):
+    course_id = new_course()
+    asking, queue = (
+        f"{signed_in.get('/join/' + token(course_id, 'Ann')).url}ask",
+        f"/teach/queue?course={course_id}",
+    )
+    assert (
+        "Waiting for a reply."
+        in signed_in.post(asking, data={"do": "ask", "question": "When is the exam?"}).text
+    )
+    signed_in.post(
+        queue, data={"do": "teach", "item": first_item(signed_in.get(queue)), "answer": "On 3 May."}
+    )
+    assert "On 3 May." in signed_in.get(asking).text
+    assert "On 3 May." in signed_in.get(f"{queue}&state=replied").text
+
+
+def first_item(response):
+    return unescape(re.search(r'name="item" value="([^"]+)"', response.text)[1])

@@ -26,7 +26,7 @@ if (sessionStorage[place] && !document.querySelector("[role=alert]")) scrollTo(0
 sessionStorage.removeItem(place);
 
 addEventListener("keydown", (event) => {
-  const form = event.target.form;
+  const form = event.target.matches("textarea, [type=radio]") && event.target.form;
   if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) {
     event.preventDefault();
     form.querySelector("button")?.click();
