@@ -27,6 +27,7 @@ class Wanted(msgspec.Struct, frozen=True, kw_only=True):
     follow_id: str = ""
     done_ids: list[str] = []
     topics: list[str] = []
+    known_topics_only: bool = False
     topic_visits: dict[str, int] = {}
     only_ids: list[str] = []
     untouched: bool = False

@@ -24,7 +24,8 @@ SAMPLES = Path(__file__).parent / "samples"
 @click.option("--language", type=click.Choice(LANGUAGES), default="en", show_default=True)
 def demo(language: str) -> None:
     """Take a sample quiz on a throwaway suite."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit(1))
     status_console.print("Starting nextq. The first run downloads and prepares its models.", style="dim")
     with tempfile.TemporaryDirectory(prefix="nextq-demo-") as folder:
         settings = replace(on_free_ports(Settings.load()), data_dir=folder, redis_url="", log_level="warning")

@@ -13,6 +13,7 @@ from nextq import Quiz
 from nextq.v1 import grade_pb2, question_pb2, quiz_pb2
 from services.cli.connection import chosen_course, connect, course_option
 from services.cli.output import console
+from shared.errors import Invalid
 
 _VERDICTS = {
     grade_pb2.VERDICT_RIGHT: ("Right.", "green"),
@@ -57,6 +58,11 @@ def converse(session: Quiz) -> None:
         try:
             if line == "/pass":
                 session.pass_question()
+            elif _is_label_and_other_option(line, session.question):
+                console.print(
+                    f"{line} is both a label and an option. Type a label with its bracket, such as A)."
+                )
+                continue
             else:
                 _show_result(session.answer(line))
         except grpc.RpcError as error:
@@ -77,13 +83,21 @@ def summary(progress: quiz_pb2.Progress) -> str:
     )
 
 
+def _is_label_and_other_option(line: str, question: quiz_pb2.Prompt) -> bool:
+    return (
+        line in question.choices
+        and dict(zip(ascii_uppercase, question.choices, strict=False)).get(line, line) != line
+    )
+
+
 def _read_line() -> str:
     try:
-        while not (line := input("> " if sys.stdin.isatty() else "").strip()):
+        while not (line := input("> " if sys.stdin.isatty() else "").encode().decode().strip()):
             pass
     except (EOFError, KeyboardInterrupt):
         return "/quit"
-    line = line.encode(errors="replace").decode()
+    except UnicodeError:
+        raise Invalid("The answers are not UTF-8 text.") from None
     if not sys.stdin.isatty():
         console.print(f"> {line}")
     return line

@@ -27,6 +27,7 @@ PARTS = {
     "failure-classifier": "reader_failure_classifier.training.classifier",
     "generator-en": "question_generator.training.english",
     "generator-ko": "question_generator.training.korean",
+    "generator-ko-without-copying": "question_generator.training.without_copying",
 }
 
 

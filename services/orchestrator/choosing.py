@@ -24,6 +24,7 @@ MAX_CHECKS = 16
 
 _STATEMENTS_CHECKED = 2
 _PROPOSED_AT_ONCE = 2
+_MAX_COUNTED = 200
 
 
 class Steering(msgspec.Struct, frozen=True):
@@ -69,6 +70,11 @@ class Chooser:
             met.add(current.question.id)
         return 0 < length <= len(met)
 
+    async def has_unmet(self, count: int) -> bool:
+        """Whether the learner has yet to meet at least that many distinct questions."""
+        count = min(count, _MAX_COUNTED)
+        return len(await self._propose(done_ids=list(self.standing.done), limit=count)) == count
+
     async def _owed(self, by_turn: int | None) -> Asked | None:
         owed = self.standing.returning
         ids = [key for key, back in owed.items() if by_turn is None or back.after_turn <= by_turn]
@@ -80,9 +86,10 @@ class Chooser:
         if self.course.settings.exam:
             return None
         due = self.standing.due
-        busy = {*self.standing.returning, *self._settled_now()}
+        # In a fresh attempt a question is asked for its mark first, and only then reviewed.
+        settled = self.standing.done - {*self.standing.returning, *self._settled_now()}
         ids = sorted(
-            (key for key, time in due.items() if time <= self.now and key not in busy), key=due.__getitem__
+            (key for key, time in due.items() if time <= self.now and key in settled), key=due.__getitem__
         )
         candidates = await self._propose(only_ids=ids, limit=CHECKS_BEFORE_NEW_GROUND) if ids else []
         for candidate in candidates:
@@ -168,6 +175,7 @@ class Chooser:
             latest=self.latest,
             since_turn=self.standing.evidence_from,
             topics=list(self.steering.topics or self.course.settings.topics),
+            known_topics_only=bool(self.steering.topics),
             **wishes,
         )
         return await self.retriever.propose(wanted)

@@ -105,12 +105,17 @@ class Quiz:
 
     async def retake(self, request_id: str) -> Step:
         async def decide(standing: Standing) -> Sequence[Event]:
-            if not standing.finished or standing.current:
+            settings, review = self.course.settings, standing.current
+            if not standing.finished:
                 raise WrongState("This attempt is not finished yet.")
-            if not standing.may_retake(self.course.settings):
+            if not standing.may_retake(settings):
                 raise WrongState("There are no retakes left.")
-            retaken = Retaken(self.course.settings.exam or not standing.finished.at_length, time=now())
-            return [retaken, *await self._move_on(standing.after([retaken]))]
+            events: list[Event] = [Withdrawn(review.turn, review.question.id, time=now())] if review else []
+            # A practice quiz goes on through the bank for as long as there is enough of it for a whole attempt.
+            goes_on = standing.finished.at_length and not settings.exam
+            goes_on = goes_on and await self._chooser(standing).has_unmet(settings.quiz_length)
+            events.append(Retaken(afresh=not goes_on, time=now()))
+            return [*events, *await self._move_on(standing.after(events))]
 
         return (await self._record(decide, Request.of(request_id, "retake", self.steering)))[1]
 

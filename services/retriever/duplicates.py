@@ -24,6 +24,10 @@ _SHORT_ANSWER_WORDS = 6
 _ASKS_FOR = re.compile(
     r"\b(why|how|when|where|who|not|never|before|after)\b(?! do you (?:mean|define))|(왜|이유|어떻게|언제|어디|않)"
 )
+# Function words that are also what a question can be about: a for loop and a while loop, AND and OR.
+_TERMS_TOO = frozenset(
+    "for while do and or nor ani all if with this in between up down over under on off".split()
+)  # noqa: SIM905
 _NAME = re.compile(r"(?<![\w+#])[A-Z][A-Za-z]*(?:\+\+|#)?")
 
 
@@ -63,6 +67,8 @@ def _differ_in_detail(a: Question, b: Question) -> bool:
     if set(_ASKS_FOR.findall(folded(a.text))) != set(_ASKS_FOR.findall(folded(b.text))):
         return True
     forms_a, forms_b = ([word.form for word in words(q.text)] for q in (a, b))
+    if (set(forms_a) - set(forms_b)) & _TERMS_TOO and (set(forms_b) - set(forms_a)) & _TERMS_TOO:
+        return True
     symmetric = {"and", "vs", "versus", "or", "와", "과"} & set(forms_a)
     return forms_a != forms_b and sorted(forms_a) == sorted(forms_b) and not symmetric
 

@@ -33,7 +33,7 @@ def propose(index: BankIndex, evidence: Evidence, wanted: Wanted) -> list[Candid
 
     if not index.rows:
         return []
-    in_topics = _in_topics(index, wanted.topics)
+    in_topics = _in_topics(index, wanted)
     if wanted.only_ids:
         named = (row for row in map(index.rows.get, wanted.only_ids) if row is not None and in_topics[row])
         return [candidate(row) for row in islice(named, wanted.limit)]
@@ -51,14 +51,14 @@ def propose(index: BankIndex, evidence: Evidence, wanted: Wanted) -> list[Candid
     return [candidate(row) for row in islice(rows, wanted.limit)]
 
 
-def _in_topics(index: BankIndex, topics: list[str]) -> Mask:
-    if not topics:
+def _in_topics(index: BankIndex, wanted: Wanted) -> Mask:
+    if not (topics := wanted.topics):
         return np.ones(len(index.rows), bool)
     for topic in topics:
-        if folded(topic) not in index.topics:
+        if wanted.known_topics_only and folded(topic) not in index.topics:
             known = sorted({entry.question.topic for entry in index.entries})
             raise Invalid(f"The bank has no topic {topic!r}. Its topics are: {', '.join(known[:20])}.")
-    return np.isin(index.topic_numbers, [index.topics[folded(topic)] for topic in topics])
+    return np.isin(index.topic_numbers, [index.topics.get(folded(topic), -1) for topic in topics])
 
 
 def _scores(index: BankIndex, evidence: Evidence, wanted: Wanted) -> Floats:

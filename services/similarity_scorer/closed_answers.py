@@ -37,9 +37,11 @@ def closed_verdict(question: Question, answer: str) -> Verdict:
 
 
 def _chosen(choices: tuple[str, ...], answer: str) -> str:
-    """An option's own text wins over a label, so that among the options 2, 4 and 8, "2" means 2."""
+    """An option's exact text wins over a label, so that among the options 2, 4 and 8, "2" means 2."""
     if answer in choices:
         return answer
+    if labelled := dict(zip(string.ascii_uppercase, choices, strict=False)).get(answer):
+        return labelled
     said = folded(answer).replace("`", "")
     by_text = {folded(choice).replace("`", "").rstrip("."): choice for choice in choices}
     for synonyms in _TRUTHS:

@@ -104,6 +104,10 @@ def check_store(settings: Settings) -> None:
         store = Store(settings)
         try:
             await store.call("ping")
+        except exceptions.ResponseError as error:
+            raise Unavailable(
+                f"nextq needs Redis 7.0 or later, or Valkey, with full access. This one said: {error}"
+            ) from None
         finally:
             await store.close()
 

@@ -15,7 +15,9 @@ local enrolment = first and cjson.decode(first).enrolment or ''
 """
 _CATCH_UP = f"""#!lua flags=no-writes
 {_ENROLMENT}
-local start = enrolment == ARGV[1] and tonumber(ARGV[2]) or 0
+-- A reader can be ahead of the log after a failover or a restore.
+local known = enrolment == ARGV[1] and tonumber(ARGV[2]) <= redis.call('LLEN', KEYS[1])
+local start = known and tonumber(ARGV[2]) or 0
 return {{start, redis.call('LRANGE', KEYS[1], start, -1), redis.call('HGET', KEYS[2], ARGV[3])}}
 """
 _APPEND = f"""#!lua

@@ -4,6 +4,7 @@ import re
 
 from shared.text.forms import folded
 from shared.text.numbers import numbers_in
+from shared.text.words import Word, words
 
 _ORDER = re.compile(r"(?<![a-z])[oθω] ?\(((?:[^()]|\([^()]{0,20}\)){1,40})\)")
 _OPERATOR = re.compile(
@@ -16,19 +17,23 @@ _UNIT = re.compile(
 )
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|rather|instead)\b|n't|않|아니|없|못")
 _NEGATING_PREFIXES = ("a", "un", "in", "im", "ir", "il", "non", "dis", "anti", "비", "불", "무")
-# A word's opening stands for its stem. Shorter ones give accidents such as "await" and "discover".
-_OPENING = re.compile(r"\b(?:[a-z]{6}|[가-힣]{2})")
+_TERM = re.compile(r"[a-z]+|[가-힣]{2,}")
+_ENDINGS = ("", "ly", "s", "ity")
+_MIN_STEM_LETTERS = 6
 # In a longer reference a number or a term may be only an example, so it is left to the verifier.
 _SHORT_REFERENCE_WORDS = 15
 
 
 def orders(text: str) -> set[str]:
-    """Orders of growth such as O(n log n), spelled one way."""
-    spelled = (re.sub(r"\*\*", "^", order) for order in _ORDER.findall(folded(text)))
-    return {
-        re.sub(r"[ *·×()]|(?<=log)_?2", "", order).replace("lg", "log").replace("nn", "n^2")
-        for order in spelled
-    }
+    """Orders of growth such as O(n log n), spelled one way, with terms and factors in a fixed order."""
+    return {"+".join(sorted(map(_product, order.split("+")))) for order in _ORDER.findall(folded(text))}
+
+
+def _product(term: str) -> str:
+    for written, meant in (("**", "^"), (" squared", "^2"), (" cubed", "^3"), ("lg", "log")):
+        term = term.replace(written, meant)
+    factors = re.findall(r"(?:log)?.(?:\^.|!)?", re.sub(r"[ *·×()|]|(?<=log)_?2", "", term))
+    return "".join(sorted(factors)).replace("nn", "n^2")
 
 
 def quantities(text: str) -> set[float]:
@@ -60,7 +65,7 @@ def conflict(reference: str, text: str, given: str = "") -> bool:
 def _changes_a_number(reference: str, text: str, given: str) -> bool:
     common = quantities(given) | {1.0}  # "One" is as often a pronoun.
     expected, said = quantities(reference) - common, quantities(text) - common
-    if len(expected) != 1 or not said or expected & said:
+    if len(expected) != 1 or len(said) != 1 or expected == said:
         return False
     # The same amount in another unit, or rounded, is for the verifier to judge.
     [number] = expected
@@ -80,15 +85,33 @@ def _flips_a_term(reference: str, text: str) -> bool:
     """`asynchronous` for `synchronous`, where neither side has the other's form or a "not" to undo it."""
     if _NEGATION.search(folded(f"{reference} {text}")):
         return False
-    expected, said = (re.sub(r"\bnon[- ]", "non", folded(side)) for side in (reference, text))
+    expected, said = (
+        {*_TERM.findall(re.sub(r"\bnon[- ]", "non", folded(side)))} for side in (reference, text)
+    )
 
-    def has(side: str, opening: str) -> bool:
-        return re.search(rf"\b{opening}", side) is not None
+    def has(terms: set[str], wanted: str) -> bool:
+        """Korean words carry particles, and English ones a few endings."""
+        return any(
+            term.startswith(wanted) and (term[len(wanted) :] in _ENDINGS or not term.isascii())
+            for term in terms
+        )
 
     return any(
-        has(other, prefix + opening) and not has(other, opening) and not has(one, prefix + opening)
+        has(other, prefix + stem) and not has(other, stem) and not has(one, prefix + stem)
         for one, other in ((expected, said), (said, expected))
-        for opening in set(_OPENING.findall(one))
+        for stem in map(_stem, one)
         for prefix in _NEGATING_PREFIXES
-        if prefix + opening in other
+        if stem and prefix.isascii() == stem.isascii()
+    )
+
+
+def _stem(term: str) -> str:
+    """Empty for a term so short that a prefix would make another word by accident, as in "discover"."""
+    if term.isascii():
+        return stem if len(stem := re.sub(r"(?:ly|s|ity)$", "", term)) >= _MIN_STEM_LETTERS else ""
+    first, *rest = words(term) or [Word("", False)]
+    return (
+        first.form
+        if first.is_content and len(first.form) > 1 and not any(w.form == "하" for w in rest)
+        else ""
     )

@@ -140,6 +140,18 @@ def test_duplicates_need_the_same_question_and_the_same_meaning(teacher, new_cou
             "It is when threads block each other permanently, each holding a lock another needs.",
             "os",
         ),
+        (
+            "for",
+            "What is a for loop?",
+            "A loop that repeats a block of code a set number of times.",
+            "python",
+        ),
+        (
+            "while",
+            "What is a while loop?",
+            "A loop that repeats a block of code until a test fails.",
+            "python",
+        ),
         ("out-1", "What is the output?", "42", "python"),
         ("out-2", "What is the output?", "41", "python"),
         ("out-3", "What is the output?", "True", "python"),

@@ -58,3 +58,14 @@ def test_a_broken_file_makes_no_course(nextq_command, tmp_path):
 def test_the_local_key_is_sent_to_no_other_host(nextq_command, monkeypatch):
     monkeypatch.setenv("NEXTQ_URL", "elsewhere.invalid:7470")
     assert "Set NEXTQ_KEY" in nextq_command("course", "list").output
+
+
+def test_a_second_file_with_the_same_ids_overwrites_nothing(nextq_command, new_course, tmp_path):
+    course = new_course([("1", "What is lava?", "Molten rock.")])
+    (bank := tmp_path / "week2.csv").write_text("id,question,answer\n1,What is sleet?,Frozen rain.\n")
+    assert (
+        "already belongs to another question, 'What is lava?'"
+        in nextq_command("import", bank, "-c", course).output
+    )
+    bank.write_text("id,question,answer\n1,What is lava?,Magma that has erupted.\n")
+    assert "1 updated" in nextq_command("import", bank, "-c", course).output

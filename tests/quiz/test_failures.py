@@ -74,6 +74,9 @@ def test_killing_everything_loses_nothing_and_embeds_nothing_again(fresh_setting
                 quiz.pass_question()
             store.config_set("maxmemory", 0)
             assert quiz.refresh().question.turn == 22
+            [log] = store.keys("*:ann}:log")
+            store.ltrim(log, 0, 1)  # As if a failover had lost the later writes.
+            assert quiz.refresh().question.turn == 1
             store.set(FORMAT_KEY, 99)
         children = [psutil.Process(process.pid) for process in suite.processes.values()]
     assert not any(child.is_running() for child in children)

@@ -111,6 +111,9 @@ async def test_a_due_question_is_not_covered_by_what_was_said_before_it_fell_due
 
     assert await chosen(1) is None
     assert (await chosen(3)).reason is events.Reason.REVIEW
+    # In a fresh attempt it counts for the mark, however overdue it is.
+    standing = standing.after([events.Retaken(True, time=now())])
+    assert (await chosen(3)).reason is events.Reason.IN_ORDER
     await store.close()
 
 

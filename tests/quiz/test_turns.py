@@ -168,3 +168,18 @@ def test_no_course_and_no_questions(teacher, new_course):
         Quiz(teacher, "nowhere", "ann")
     with refused("FAILED_PRECONDITION", "no questions yet"):
         Quiz(teacher, new_course(), "ann")
+
+
+def test_a_practice_retake_moves_on_until_too_little_of_the_bank_is_left(teacher, new_course):
+    quiz, attempts = Quiz(teacher, new_course(BANK, quiz_length=2), "ann"), []
+    for _ in range(3):
+        attempts.append(set(pass_the_rest(quiz)[0]))
+        quiz.retake()
+    assert list(map(len, attempts)) == [2, 2, 2]
+    assert not attempts[0] & attempts[1]
+    assert attempts[2] == attempts[0]
+
+
+def test_a_course_topic_with_no_questions_stops_nobody(teacher, new_course):
+    quiz = Quiz(teacher, new_course(BANK, topics=["History", "Gone"]), "ann")
+    assert sorted(pass_the_rest(quiz)[0]) == ["rome", "wall"]

@@ -19,6 +19,7 @@ from shared.training.examples import written_clusters
 
 METAL = Question(text="Which is a metal?", references=("Iron",), choices=("Neon", "Iron", "Salt"))
 DOUBLE = Question(text="1 + 1?", references=("2",), choices=("4", "8", "2"))
+ARTICLE = Question(text="__ sun is hot.", references=("the",), choices=("the", "a", "an"))
 TRUTH = Question(text="Ice floats.", references=("True",), choices=("True", "False"))
 PI = Question(text="Give pi to 2 places.", references=("3.14",), tolerance=0.01)
 
@@ -31,6 +32,7 @@ PI = Question(text="Give pi to 2 places.", references=("3.14",), tolerance=0.01)
             ["B", "b.", "(b)", "2", "2번", "2번이요", "iron", "B) Iron", "The answer is B."],
             ["a", "3번", "Salt"],
         ),
+        (ARTICLE, ["A", "A)", "the"], ["B", "a", "an"]),
         (DOUBLE, ["2", "c", "3번"], ["4", "2번"]),
         (TRUTH, ["true", "T", "yes", "O", "참", "a"], ["F", "no", "X", "거짓"]),
         (PI, ["3.14", "3,15", "about 3.13", "to 2 places it is 3.14", "22/7"], ["3.16", "-3.14", "three"]),

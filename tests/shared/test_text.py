@@ -64,6 +64,23 @@ def test_numbers_are_read_as_written(whole, cents):
     assert read_number(f"{whole:,}.{cents:02}") == Fraction(f"{whole}.{cents:02}")
 
 
+@pytest.mark.parametrize(
+    ("value", "spellings"),
+    [
+        (-5, ["negative five", "–5", "−5", "minus 5", "마이너스 5", "영하 5도"]),
+        (206, ["two hundred six", "two hundred and six"]),
+        (300_000, ["three hundred thousand", "3e5", "3×10^5", "30만", "3 x 10⁵"]),
+        (35_000, ["3만 5천", "3만5000원", "thirty-five thousand"]),
+        (50_000_000, ["5천만", "5000만", "50 million"]),
+        (Fraction(1, 2), ["½", "1/2", "0,5", ".5", "zero point five"]),
+        (1024, ["2^10", "1,024", "one thousand and twenty-four"]),
+        (1905, ["nineteen oh five"]),
+    ],
+)
+def test_numbers_are_read_as_said(value, spellings):
+    assert list(map(read_number, spellings)) == [value] * len(spellings)
+
+
 @given(texts, texts)
 def test_no_text_breaks_the_literal_checks(first, second):
     assert all(isinstance(number, Fraction) for number in numbers_in(first))
@@ -77,6 +94,16 @@ def test_no_text_breaks_the_literal_checks(first, second):
         ("O(n log n)", "O(N*logN)", False),
         ("O(n^2)", "O(n²)", False),
         ("It has 46 chromosomes.", "sixty-four", True),
+        ("206", "two hundred and six", False),
+        ("1945", "um it ended in nineteen forty five", False),
+        ("1919", "nineteen ninety one", True),
+        ("300,000 km/s", "3 x 10^5 km/s", False),
+        ("It splits the array into two halves.", "It halves it, so 1000 items take 10 steps.", False),
+        ("O(V + E)", "O(|E|+|V|)", False),
+        ("O(n^2)", "O(n squared)", False),
+        ("A text format for data", "A text notation for information", False),
+        ("It runs synchronously.", "It is asynchronous.", True),
+        ("관리가 용이하다", "비용이 적게 든다", False),
         ("1919", "28 June 1919", False),
         ("100 °C", "212 °F", False),
         ("9.81", "about 9.8", False),

@@ -50,6 +50,7 @@ class BankHandler(BankServiceServicer):
             return
         if not bank.questions:
             raise Invalid("The file has no usable questions, so nothing was imported.")
+        await self._editor.check_no_id_clash(course, bank.questions)
         questions = await self._references.kept_in(course, bank.questions)
         change = await self._banks.upsert(course, questions, first.request_id)
         yield to_message({"change": change}, pb.ImportBankResponse)

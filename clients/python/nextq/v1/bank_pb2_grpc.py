@@ -98,6 +98,7 @@ class BankServiceServicer:
         """Reads a bank file and upserts its usable questions, all or none. Send the file in pieces and close
         the stream; the replies are one report, one change (unless dry_run), and then indexing progress.
         Importing a file again makes no duplicates. INVALID_ARGUMENT if it cannot be read.
+        ALREADY_EXISTS if one of its ids belongs to a quite different question.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

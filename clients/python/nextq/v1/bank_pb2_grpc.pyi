@@ -41,6 +41,7 @@ class BankServiceStub:
     """Reads a bank file and upserts its usable questions, all or none. Send the file in pieces and close
     the stream; the replies are one report, one change (unless dry_run), and then indexing progress.
     Importing a file again makes no duplicates. INVALID_ARGUMENT if it cannot be read.
+    ALREADY_EXISTS if one of its ids belongs to a quite different question.
     """
     ExportBank: _grpc.UnaryStreamMultiCallable[_bank_pb2.ExportBankRequest, _bank_pb2.ExportBankResponse]
     """Writes the bank as a file that imports again unchanged. Join the pieces in order."""
@@ -70,6 +71,7 @@ class BankServiceAsyncStub(BankServiceStub):
     """Reads a bank file and upserts its usable questions, all or none. Send the file in pieces and close
     the stream; the replies are one report, one change (unless dry_run), and then indexing progress.
     Importing a file again makes no duplicates. INVALID_ARGUMENT if it cannot be read.
+    ALREADY_EXISTS if one of its ids belongs to a quite different question.
     """
     ExportBank: _aio.UnaryStreamMultiCallable[_bank_pb2.ExportBankRequest, _bank_pb2.ExportBankResponse]  # type: ignore[assignment]
     """Writes the bank as a file that imports again unchanged. Join the pieces in order."""
@@ -108,6 +110,7 @@ class BankServiceServicer(metaclass=_abc_1.ABCMeta):
         """Reads a bank file and upserts its usable questions, all or none. Send the file in pieces and close
         the stream; the replies are one report, one change (unless dry_run), and then indexing progress.
         Importing a file again makes no duplicates. INVALID_ARGUMENT if it cannot be read.
+        ALREADY_EXISTS if one of its ids belongs to a quite different question.
         """
 
     @_abc_1.abstractmethod

@@ -53,7 +53,7 @@ class Draft(_message.Message):
     PASSAGE_FIELD_NUMBER: _builtins.int
     state: Global___DraftState.ValueType
     quality: _builtins.float
-    """From 0 to 1: the writer's confidence in the wording, times the chance that the reader's answer is right."""
+    """From 0 to 1: the generator's confidence in the question, times the chance that the reader is right."""
     answer: _builtins.str
     """The answer that it was written for. Always an exact span of the sentence."""
     sentence: _builtins.str

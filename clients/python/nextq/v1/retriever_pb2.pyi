@@ -146,6 +146,7 @@ class ProposeQuestionsRequest(_message.Message):
     FOLLOW_ID_FIELD_NUMBER: _builtins.int
     DONE_IDS_FIELD_NUMBER: _builtins.int
     TOPICS_FIELD_NUMBER: _builtins.int
+    KNOWN_TOPICS_ONLY_FIELD_NUMBER: _builtins.int
     TOPIC_VISITS_FIELD_NUMBER: _builtins.int
     ONLY_IDS_FIELD_NUMBER: _builtins.int
     UNTOUCHED_FIELD_NUMBER: _builtins.int
@@ -158,6 +159,8 @@ class ProposeQuestionsRequest(_message.Message):
     """Statements from earlier turns are not evidence."""
     follow_id: _builtins.str
     """Rank by nearness to this question, and to the latest statement. With neither, by bank order."""
+    known_topics_only: _builtins.bool
+    """Fail with INVALID_ARGUMENT for a topic that has no questions, rather than pass over it."""
     untouched: _builtins.bool
     """Propose only questions that no statement comes near."""
     limit: _builtins.int
@@ -173,7 +176,7 @@ class ProposeQuestionsRequest(_message.Message):
 
     @_builtins.property
     def topics(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """If any, propose only from these. INVALID_ARGUMENT if the bank has none of one."""
+        """If any, propose only from these."""
 
     @_builtins.property
     def topic_visits(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
@@ -195,6 +198,7 @@ class ProposeQuestionsRequest(_message.Message):
         follow_id: _builtins.str = ...,
         done_ids: _abc.Iterable[_builtins.str] | None = ...,
         topics: _abc.Iterable[_builtins.str] | None = ...,
+        known_topics_only: _builtins.bool = ...,
         topic_visits: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         only_ids: _abc.Iterable[_builtins.str] | None = ...,
         untouched: _builtins.bool = ...,
@@ -202,7 +206,7 @@ class ProposeQuestionsRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "latest", b"latest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "done_ids", b"done_ids", "enrolment", b"enrolment", "follow_id", b"follow_id", "latest", b"latest", "learner_id", b"learner_id", "limit", b"limit", "log_length", b"log_length", "only_ids", b"only_ids", "since_turn", b"since_turn", "topic_visits", b"topic_visits", "topics", b"topics", "untouched", b"untouched"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "done_ids", b"done_ids", "enrolment", b"enrolment", "follow_id", b"follow_id", "known_topics_only", b"known_topics_only", "latest", b"latest", "learner_id", b"learner_id", "limit", b"limit", "log_length", b"log_length", "only_ids", b"only_ids", "since_turn", b"since_turn", "topic_visits", b"topic_visits", "topics", b"topics", "untouched", b"untouched"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
