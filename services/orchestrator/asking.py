@@ -16,7 +16,7 @@ from shared.store.courses import Course
 from shared.text.forms import folded, language_of
 
 PASSAGES_READ = 4
-_MIN_WORD_SHARE, _MIN_COSINE = 0.3, 0.4
+_MIN_WORD_SHARE, _MIN_COSINE = 0.25, 0.3
 
 
 class Outcome(StrEnum):

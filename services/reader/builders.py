@@ -60,7 +60,7 @@ def build_span_model(base: Path, adapter: Path | None, output: Path) -> None:
 
 
 def build_deberta_span_model(base: Path, adapter: Path | None, output: Path) -> None:
-    """A few of DeBERTa's feed-forward units reach thirty times the rest, which one 8-bit scale would erase."""
+    """A few of DeBERTa's feed-forward units reach thirty times the rest, which one scale would erase."""
     network = load_span_model(base, adapter)
     blocks = [layer.output for layer in network.model.deberta.encoder.layer]
     peaks: list[torch.Tensor] = []

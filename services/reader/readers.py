@@ -50,7 +50,10 @@ def _checked(query: Query) -> Query:
     if (count := len(query.taught_answers)) > MAX_TAUGHT_ANSWERS:
         raise Invalid(f"A query has {count:,} taught answers; the limit is {MAX_TAUGHT_ANSWERS:,}.")
     taught = [checked_text("A taught answer", answer) for answer in query.taught_answers]
-    return Query(checked_text("question", query.question, MAX_QUESTION_CHARS), query.passages, taught)
+    question = checked_text("question", query.question, MAX_QUESTION_CHARS)
+    # The models learned from questions with a capital and a question mark, which learners leave out.
+    question = question[0].upper() + question[1:] + "?" * question[-1].isalnum()
+    return Query(question, query.passages, taught)
 
 
 def _load(key: tuple[ReaderKind, Language], settings: Settings) -> Reader:

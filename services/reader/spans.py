@@ -1,6 +1,7 @@
 """A reader that picks a span of a passage. It reads the likeliest window first, and stops once it is sure."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -16,6 +17,8 @@ MAX_TOKENS = 512
 MAX_ANSWER_TOKENS = 40
 _MAX_WINDOWS = 3
 _SURE = 0.6
+_KOREAN_WHY = re.compile(r"(?<!\S)(?:왜|어째서)(?!\S)")
+_KOREAN_REASON = re.compile(r"[^.!?,\n]{0,60}?(?:때문|덕분|위해서?|위하여|므로)")
 
 
 class SpanModel(Protocol):
@@ -55,6 +58,9 @@ class SpanReader:
         [logits] = await self._model.run([encoding.ids], background=background)
         span = best_span(logits[tokens], logits[0])
         start, end = encoding.offsets[tokens[span.first]][0], encoding.offsets[tokens[span.last]][1]
+        # KorQuAD's answers are nearly all nouns, so for a reason the model picks only the clause's first.
+        if _KOREAN_WHY.search(question) and (reason := _KOREAN_REASON.match(window.text, start)):
+            end = max(end, reason.end())
         return Reading(
             model=self._spec.name,
             answer=window.text[start:end].strip(),

@@ -21,6 +21,11 @@ _NEGATION = re.compile(r"\b(not|no|never|cannot|without|least)\b|n't|않|없|못
 _NAME = re.compile(r"(?<=\s)[A-Z]\w+")
 _NUMBER = re.compile(r"\d+")
 _RANK = re.compile(r"\b(?:first|second|third|last|only|most|\w{3,}est)\b|가장|처음|최초|마지막")
+# What a Korean question asks for, as in "높이는 얼마인가?", unless that is as general as "name" or "place".
+_FOCUS = re.compile(
+    r"(?<!\S)(?!이름|사람|인물|[년연]도|날짜|장소|나라|국가|이유|시기|명칭|제목)([가-힣]{2})[가-힣]*?[은는이가]"
+    r" ?(?:\?|$|얼마|몇|언제|누구|무엇|어디|뭐)"
+)
 _NEARBY_CHARS = 60
 _USUAL_WORDS = 90
 
@@ -106,6 +111,7 @@ def _support(question: str, reading: Reading) -> Features:
         "nearby_share": share_found(asked, terms(nearby)),
         "negation_unmatched": bool(_NEGATION.search(plain)) and not _NEGATION.search(sentence),
         "numbers_unmatched": any(number not in excerpt for number in _NUMBER.findall(plain)),
+        "focus_unmatched": any(focus not in excerpt for focus in _FOCUS.findall(plain)),
         "rank_unmatched": any(word not in excerpt for word in _RANK.findall(plain)),
         "names_unmatched": math.log1p(sum(folded(name) not in excerpt for name in _NAME.findall(question))),
     }

@@ -41,10 +41,10 @@ def test_an_easy_question_gets_a_sentence_and_its_source_from_the_fast_reader(le
     assert 0 < reply.failure_probability < 0.15
 
 
-def test_a_question_that_no_span_answers_goes_to_the_second_reader(teacher, course_id):
-    reply = ask(teacher, "How did Mira feel when she was given the silver bell?", course_id=course_id)
+def test_a_question_that_the_fast_reader_doubts_goes_to_the_second(teacher, course_id):
+    reply = ask(teacher, "Why did the lamp stop working?", course_id=course_id)
     assert reply.reader == READER_KIND_CAREFUL
-    assert reply.guess and reply.guess not in ISLAND
+    assert "storm" in reply.guess
 
 
 def test_a_follow_up_uses_this_learners_last_exchange_and_nobody_elses(teacher, learner, course_id):
@@ -121,11 +121,12 @@ def test_the_end_of_a_long_passage_is_read(teacher, course_id):
 def test_a_korean_conversation_on_the_command_line(teacher, new_course, nextq_command):
     course_id = new_course()
     list(teacher.add_text(AddTextRequest(course_id=course_id, name="섬.md"), KOREAN.encode()))
-    lines = "누가 바위섬 등대를 세웠나요?\n언제요?\n바위섬 등대의 공사비는 얼마인가요?\n"
+    lines = "누가 바위섬 등대를 세웠나요?\n언제요?\n왜 그랬어요?\n괭이갈매기의 수명은 몇 년인가요?\n"
     output = nextq_command("ask", "-c", course_id, "--json", input=lines).stdout
-    who, when, unknown = map(json.loads, output.splitlines())
+    who, when, why, unknown = map(json.loads, output.splitlines())
     assert (who["answer"], who["source"]) == ("김도윤", "섬.md, 등대")
     assert when["answer"].startswith("1908년")
+    assert why["answer"] == "고깃배가 암초에 자주 부딪혔기 때문"
     assert unknown["reply"].startswith("잘 모르겠습니다.")
 
 

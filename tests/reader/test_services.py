@@ -20,8 +20,8 @@ async def readers(suite):
 async def test_the_story_memory_picks_a_sentence_of_the_story_or_a_taught_answer(readers):
     reading = await readers.read(Query("Where did Tam live in winter?", STORY), "memory")
     assert (reading.answer, reading.passage) == (STORY[1], 1)
-    taught = ["Tam's dog is called Brisk.", "The hill is made of chalk."]
-    reading = await readers.read(Query("What is Tam's dog called?", STORY, taught), "memory")
+    taught = ["Tam lived in the old mill in winter.", "The hill is made of chalk."]
+    reading = await readers.read(Query("Where did Tam live in winter?", STORY, taught), "memory")
     assert (reading.answer, reading.passage) == (taught[0], None)
 
 

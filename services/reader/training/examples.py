@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from shared.datasets import read_rows
 from shared.text.overlap import terms
+from shared.text.sentences import sentences
 
 TALES = "fairytaleqa"
 PASSAGES_FOUND = 4
@@ -25,7 +26,7 @@ class Example(msgspec.Struct, frozen=True):
     question: str
     passages: list[str]
     answers: list[str]
-    """None for a question that the passages do not answer."""
+    """Empty for a question that the passages do not answer."""
     held_out: bool
     answer_start: int | None = None
     """Where the first answer stands in the only passage."""
@@ -64,6 +65,12 @@ def near_misses(examples: Sequence[Example]) -> list[Example]:
         others = [p for p in found if p not in example.evidence and not any(a in p for a in example.answers)]
         misses += [_variant(example, "near", [passage], []) for passage in others[:1]]
     return misses
+
+
+def gaps(examples: Sequence[Example]) -> list[Example]:
+    """Each question with its own passage, less the sentences that hold its answer."""
+    rests = [" ".join(s for s in sentences(e.passages[0]) if e.answers[0] not in s) for e in examples]
+    return [_variant(e, "gap", [rest], []) for e, rest in zip(examples, rests, strict=True) if rest]
 
 
 def off_subject(examples: Sequence[Example], rng: random.Random) -> list[Example]:

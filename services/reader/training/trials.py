@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from services.reader.models import CAREFUL_EN, FAST_EN, MODELS, ReaderModel
+from services.reader.models import CAREFUL_EN, FAST_EN, FAST_KO, MODELS, ReaderModel
 from services.reader.spans import SpanReader
 from services.reader.story_memory import load_memory
-from services.reader.training.examples import TALES, Example, in_course, load, near_misses, off_subject
+from services.reader.training.examples import TALES, Example, gaps, in_course, load, near_misses, off_subject
 from services.reader.training.runners import TorchSpanModel, TorchWritingModel
 from services.reader.writer import WritingReader
 from shared.models.recipes import base_folder
@@ -56,6 +56,8 @@ def held_out(model: ReaderModel, data: Path) -> list[Example]:
             examples += [e for e in near_misses(every) if e.held_out][::3]
         if source in ("new-wiki", "korquad", TALES):
             examples += off_subject(kept[::7], rng)
+        if source == "korquad":  # Korean has no set of questions written to be unanswerable.
+            examples += gaps(kept[:: 1 if model == FAST_KO else 4])
         if model == FAST_EN and source in ("new-wiki", "squad2"):  # It is tuned on none of them.
             examples += [example for example in every if not example.held_out]
     return examples
