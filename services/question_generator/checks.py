@@ -43,7 +43,8 @@ _UNGRAMMATICAL = re.compile(
     r"|\bdoes (?:all|many|most|both|some|(?!an? |each |one )(?:the )?(?:[\w-]+ )?[\w-]+[^siua' ]s) "
 )
 _ASKS_MEANING = re.compile(
-    r"what (?:is|are|do(?:es)?(?=.* mean\?)) (?:an? |the )?((?:(?!of |in |for )[\w-]+ ){0,3}?[\w-]+)(?<!ed)(?: mean)?\?"
+    r"what (?:is|are|do(?:es)?(?=.* mean\?)) (?:an? |the )?"
+    r"((?:(?!of |in |for )[\w-]+ ){0,3}?[\w-]+)(?<!ed)(?: mean)?\?"
 )
 _MOST_GIVEN = 0.6
 _MAX_CHARS = {"en": 170, "ko": 110}

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from services.question_generator import checks, statements
 from services.question_generator.cues import Cue, cue_at
 from services.question_generator.picks import Pick
-from services.question_generator.planning import glossary_entry, introduced
+from services.question_generator.planning import find_words, glossary_entry, introduced
 from services.question_generator.promise import promise
 from shared.errors import Invalid
 from shared.generation import AnswerPrompt, Cause, Offer, Target, Wording
@@ -72,8 +72,8 @@ def _best_first(wordings: list[Wording]) -> list[Wording]:
 async def _from_sentence(target: Target, writer: Writer, language: Language) -> list[_Option]:
     sentence, passage = target.sentence, target.passage
     if target.answer:
-        at = sentence.index(target.answer)
-        picks = [Pick(at, at + len(target.answer), "fact")]
+        given = find_words(target.answer, sentence)
+        picks = [Pick(*given.span(), "fact")] if given else []
     else:
         picks = await writer.pick(sentence, introduced(target))
         picks = [pick for pick in picks if checks.is_usable_answer(sentence[pick.start : pick.end], language)]

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import msgspec
 import numpy as np
@@ -29,6 +30,7 @@ _ASIDE = re.compile(
     r"|thought of as|you|your|we|our)\b|예를 들|예로|예시"
 )
 _LONG_WORDS = 32
+_SENTENCES_PER_ANSWER = 4
 _SPREAD = 0.4
 """The share of its weight that a sentence loses by standing next to one that is already chosen."""
 
@@ -39,9 +41,18 @@ def plan(passages: Sequence[Passage], answers: Sequence[str] = ()) -> Plan:
     weights = _weights(targets)
     if answers:
         ranked = [targets[row] for row in np.argsort(-weights, kind="stable")]
-        found = (msgspec.structs.replace(t, answer=a) for t in ranked for a in answers if a in t.sentence)
-        return Plan(list(found), {})
+        return Plan([target for answer in answers for target in _holding(answer, ranked)], {})
     return Plan([targets[row] for row in spread(weights)], dict(dropped))
+
+
+def _holding(answer: str, targets: Sequence[Target]) -> Iterator[Target]:
+    found = (target for target in targets if find_words(answer, target.sentence))
+    return (msgspec.structs.replace(target, answer=answer) for target in islice(found, _SENTENCES_PER_ANSWER))
+
+
+def find_words(words: str, sentence: str) -> re.Match[str] | None:
+    """Where the words stand whole: "ice" is not in "price". A Korean particle may follow them."""
+    return re.search(rf"(?<!\w){re.escape(words)}(?![A-Za-z0-9])", sentence) if words in sentence else None
 
 
 def spread(weights: np.ndarray) -> Iterator[int]:

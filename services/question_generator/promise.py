@@ -17,7 +17,8 @@ _FEW_TERMS = 3
 _EXPLAINS = re.compile(r"^(?:Why|How do(?:es)?) |\b(?:purpose|function|role)\b")
 _DEFINES = re.compile(r"^What (?:is|are) ")
 _OPEN_ENDED = re.compile(
-    r"^What do(?:es)? .* (?:have|use|do|form|contain|include|result in)\?|\b(?:would|might|could|an example)\b"
+    r"^What do(?:es)? .* (?:have|use|do|form|contain|include|result in)\?"
+    r"|\b(?:would|might|could|an example)\b"
     r"|^What (?:is (?:used|it)|applies|plays|can)\b"
 )
 _CLUMSY = re.compile(r"^(?!Wh|How|\w+ wh|In [^,]+, (?:wh|how))|\buntil\b|\bdo(?:es)? not\b")

@@ -72,6 +72,10 @@ def test_odd_text_gives_only_real_spans_and_whole_questions(sentence):
         assert all(question.endswith("?") for question in asked(sentence, pick))
 
 
+def test_many_brackets_do_not_hang_the_patterns():
+    assert pick_answers("물(물) " * 80 + "간다.") == []
+
+
 def test_a_word_outside_the_vocabulary_is_named_by_its_place():
     words, source = Vocabulary([*RESERVED, "은/JX"]), ["빙하/NNG", "은/JX"]
     ids = words.ids(["빙하/NNG", "은/JX", "사막/NNG"], source)

@@ -67,7 +67,7 @@ def test_the_first_few_of_sixty_facts_reach_every_part():
 
 def test_given_answers_choose_their_sentences():
     text = "Ice flows downhill. A fjord is a flooded valley."
-    (target,) = plan([passage(text)], ["fjord", "tundra"]).targets
+    (target,) = plan([passage(text)], ["fjord", "tundra", "hill"]).targets
     assert (target.sentence, target.answer) == ("A fjord is a flooded valley.", "fjord")
 
 

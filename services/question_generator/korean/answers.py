@@ -19,8 +19,9 @@ from services.question_generator.korean.clauses import (
 from services.question_generator.korean.morphemes import analyse
 from services.question_generator.picks import Kind, Pick
 
-_ASIDE = rf"(?:\(/SSO {ANY}+?\)/SSC )"
-_TERM = rf"(?:{NOUN}++{_ASIDE}?)"
+# Possessive, or a sentence with many brackets would take for ever to fail.
+_ASIDE = r"(?:\(/SSO (?:(?!\)/SSC)\S+ )++\)/SSC )"
+_TERM = rf"(?:{NOUN}++{_ASIDE}?+)"
 _AND = r"(?:의/JKG |\S+/JC |,/SP |[·/]/S[PW] |(?:및|또는)/MA[GJ] )"
 _PHRASE = rf"{_TERM}(?:{_AND}?{_TERM}){{0,8}}+"
 _NAME = rf"(?={NOUN}*?\S+/SL |{NOUN}{{2}})(?:{_TERM}++)"

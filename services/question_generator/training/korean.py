@@ -27,16 +27,10 @@ _TEXTBOOK_REPEATS = 2
 Row = list[np.ndarray]
 
 
-def train(data: Path, output: Path, settings: Settings) -> None:
+def train(data: Path, output: Path, settings: Settings, *, copies: bool = True) -> None:
     """The Korean question writer."""
     base = base_folder(KOREAN.base, settings)
-    teach(lessons(data, load_tokenizer(base / TOKENIZER_FILE)), base, output, copies=True)
-
-
-def train_without_copying(data: Path, output: Path, settings: Settings) -> None:
-    """The Korean question writer without its copy mechanism, to measure what that is worth."""
-    base = base_folder(KOREAN.base, settings)
-    teach(lessons(data, load_tokenizer(base / TOKENIZER_FILE)), base, output, copies=False)
+    teach(lessons(data, load_tokenizer(base / TOKENIZER_FILE)), base, output, copies=copies)
 
 
 def teach(taught: Lessons, base: Path, output: Path, *, copies: bool) -> None:
