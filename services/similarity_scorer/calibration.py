@@ -12,13 +12,16 @@ from shared.text.forms import Language
 
 CALIBRATION_FILE = "calibration.json"
 
+# In a quiz, most unfair skips are of a question with a part that the learner never named: "and how does it work?"
+_WHOLE_SUBJECT, _UNNAMED_PART_PENALTY = 0.9, 0.15
+
 
 class Calibration(msgspec.Struct, frozen=True):
     temperature: float
     weights: list[list[float]]
     """The linear mix: a row for each label of the skip sets, `covered` first, over `mix_features`."""
     threshold: float
-    """The chance of cover from which a question is skipped."""
+    """The assurance from which a question is skipped."""
     floor: float
     """The sum of the levels below which a statement is not worth the verifier's time."""
 
@@ -27,6 +30,11 @@ class Calibration(msgspec.Struct, frozen=True):
 
     def cover_probability(self, logits: Floats, signals: Signals) -> float:
         return float(softmax(np.dot(self.weights, [*mix_features(logits, signals), 1]))[0])
+
+    def assurance(self, logits: Floats, signals: Signals) -> float:
+        """What the threshold is compared with."""
+        unnamed = _UNNAMED_PART_PENALTY * (signals.subject < _WHOLE_SUBJECT)
+        return self.cover_probability(logits, signals) * may_cover(logits) - unnamed
 
 
 def mix_features(logits: Floats, signals: Signals) -> list[float]:

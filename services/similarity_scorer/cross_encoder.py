@@ -24,3 +24,8 @@ class CrossEncoder(torch.nn.Module):
 
 def build(base: Path, adapter: Path | None, output: Path) -> None:
     export(CrossEncoder(base, adapter), base, output)
+
+
+def build_with_exact_outputs(base: Path, adapter: Path | None, output: Path) -> None:
+    """For a base whose feed-forward activations hold outliers so large that 8 bits wipe out the rest."""
+    export(CrossEncoder(base, adapter), base, output, exact=r"layer\.\d+/output/dense/MatMul")

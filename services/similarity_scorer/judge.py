@@ -117,7 +117,7 @@ def _graded(pair: Pair, finding: Finding, calibration: Calibration) -> Grade:
             return _certain(Verdict.UNRELATED, Basis.KEYWORDS_ONLY, window, levels)
     right, partly_right, wrong, unrelated = calibration.probabilities(finding.logits).round(4).tolist()
     cover = calibration.cover_probability(finding.logits, finding.signals)
-    covers = may_cover(finding.logits) and cover >= calibration.threshold
+    covers = calibration.assurance(finding.logits, finding.signals) >= calibration.threshold
     if covers and right < partly_right:
         right, partly_right = partly_right, right
     probabilities = Probabilities(*(round(chance, 4) for chance in (right, partly_right, wrong, unrelated)))

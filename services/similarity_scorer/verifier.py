@@ -20,10 +20,11 @@ RECIPES: dict[Language, Recipe] = {
     "en": Recipe(
         "verifier-en", "cross-encoder/nli-deberta-v3-xsmall", _BUILDER, _WEIGHTS / "verifier-en.safetensors"
     ),
+    # Four times the size: a small multilingual model could not tell a false Korean claim from a true one.
     "ko": Recipe(
         "verifier-ko",
-        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
-        _BUILDER,
+        "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+        f"{_BUILDER}_with_exact_outputs",
         _WEIGHTS / "verifier-ko.safetensors",
     ),
 }

@@ -1,5 +1,6 @@
 """Turns a torch model over token ids into a quantised ONNX model that `Model` can run."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,11 @@ def load_base(auto_class: Any, base: Path, adapter: Path | None = None, **option
     return model.eval()
 
 
-def export(module: torch.nn.Module, base: Path, output: Path) -> None:
-    """Write `module(input_ids, attention_mask) -> tensor`, and the base's tokenizer, into `output`."""
+def export(module: torch.nn.Module, base: Path, output: Path, *, exact: str = "") -> None:
+    """Write `module(input_ids, attention_mask) -> tensor`, and the base's tokenizer, into `output`.
+
+    Nodes whose names match the pattern `exact` are not quantised.
+    """
     tokenizer = transformers.AutoTokenizer.from_pretrained(base)
     tokenizer.backend_tokenizer.save(str(output / TOKENIZER_FILE))
     # Rows of unequal length, so that the trace keeps the masking.
@@ -49,6 +53,7 @@ def export(module: torch.nn.Module, base: Path, output: Path) -> None:
     quantize_dynamic(
         folded,
         output / GRAPH_FILE,
+        nodes_to_exclude=[node.name for node in onnx.load(folded).graph.node if re.search(exact, node.name)] if exact else [],
         per_channel=True,
         reduce_range=True,
         weight_type=QuantType.QInt8,

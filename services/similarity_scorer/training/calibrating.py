@@ -36,7 +36,7 @@ FALSE_SKIPS = {
     "ko": {"other": 0.025, "wrong": 0.056, "partial": 0.17},
 }
 _COVERED_LOST_TO_FLOOR = 0.01
-_HELD_OUT, _FOLDS = 600, 5
+_HELD_OUT, _FOLDS = {"en": 600, "ko": 300}, 5
 
 log = logging.getLogger(__name__)
 
@@ -63,14 +63,14 @@ async def _calibrate(judge: Judge, language: Language, data: Path) -> Calibratio
         pair = Pair(Question(text=question, references=tuple(references)), text)
         return await judge.find(pair, await judge.signals(pair, references, text))
 
-    examples, rows = Pairs(data, language).held_out(_HELD_OUT), read_rows(data, f"skip-{language}", "dev")
+    examples, rows = Pairs(data, language).held_out(_HELD_OUT[language]), read_rows(data, f"skip-{language}", "dev")
     held_out = await asyncio.gather(*(find(e.question, [e.reference], e.text) for e in examples))
     findings = await asyncio.gather(*(find(row["question"], row["references"], row["text"]) for row in rows))
     judged = Judged(findings, np.array([row["label"] for row in rows]))
     _report_out_of_fold(judged, [row["group"] for row in rows], language)
 
     calibration = _fit(judged, language, _temperature(np.stack([f.logits for f in held_out]), examples))
-    skipped = _chances(calibration, held_out) >= calibration.threshold
+    skipped = _assurances(calibration, held_out) >= calibration.threshold
     for verdict in Verdict:
         share = skipped[[example.verdicts == (verdict,) for example in examples]].mean()
         log.info("%s, held-out examples that are %s: %.3f skipped", language, verdict, share)
@@ -99,25 +99,23 @@ def _fit(judged: Judged, language: Language, temperature: float = 1.0) -> Calibr
     floor = round(float(np.quantile(sums[judged.labels == "covered"], _COVERED_LOST_TO_FLOOR)), 3)
 
     calibration = Calibration(temperature, weights.round(4).tolist(), 1.0, floor)
-    chances = _chances(calibration, judged.findings)
+    assurances = _assurances(calibration, judged.findings)
     cuts = [
-        np.quantile(chances[judged.labels == label], 1 - rate)
+        np.quantile(assurances[judged.labels == label], 1 - rate)
         for label, rate in FALSE_SKIPS[language].items()
     ]
     return msgspec.structs.replace(calibration, threshold=round(float(max(cuts)), 4))
 
 
-def _chances(calibration: Calibration, findings: Sequence[Finding]) -> Array:
-    return np.array(
-        [calibration.cover_probability(f.logits, f.signals) * may_cover(f.logits) for f in findings]
-    )
+def _assurances(calibration: Calibration, findings: Sequence[Finding]) -> Array:
+    return np.array([calibration.assurance(finding.logits, finding.signals) for finding in findings])
 
 
 def _report_out_of_fold(judged: Judged, groups: Sequence[str], language: Language) -> None:
     skipped = np.zeros(len(groups), bool)
     for fitted, tested in GroupKFold(_FOLDS).split(skipped, groups=groups):
         calibration = _fit(judged.rows(fitted), language)
-        skipped[tested] = _chances(calibration, judged.rows(tested).findings) >= calibration.threshold
+        skipped[tested] = _assurances(calibration, judged.rows(tested).findings) >= calibration.threshold
     for label in ("covered", *FALSE_SKIPS[language]):
         result = binomtest(int(skipped[judged.labels == label].sum()), int((judged.labels == label).sum()))
         low, high = result.proportion_ci(method="wilson")

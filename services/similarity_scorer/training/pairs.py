@@ -97,32 +97,9 @@ class Pairs:
                 if reversed_ := self._vary.reversed(opening):
                     yield Example(item.question, item.reference, reversed_, (WRONG,))
 
-    def mixed_up(self) -> list[Example]:
-        """Right answers beside twins that give the subject a neighbour's description, often after a true opening."""
-        rng, examples = self._rng, []
-        items = [item for cluster in self._clusters for item in cluster] + bank_items(
-            self._data, self._language
-        )
-        for item, nearest in zip(items, neighbours(items, 6), strict=True):
-            opening = sentences(item.reference)[0]
-            right = rng.choice(item.texts(RIGHT) or [opening])
-            # In a bank, the very nearest are often the same question again.
-            others = item.texts(UNRELATED) or [sentences(items[place].reference)[0] for place in nearest[2:]]
-            twins = [self._vary.misattributed(right, other) for other in rng.sample(others, len(others))]
-            wrong = next(filter(None, [*twins, *item.texts(WRONG)[:1]]), None)
-            if wrong and (item.answers or rng.random() < 0.5):
-                leads = [text for text in item.texts(RIGHT, PARTLY_RIGHT) if text != right]
-                lead = f"{rng.choice(leads).rstrip('.')}. " if leads and rng.random() < 0.6 else ""
-                wrong = rng.choice([wrong, *item.texts(WRONG)[:1]])
-                examples += [
-                    Example(item.question, item.reference, lead + text, (verdict,))
-                    for text, verdict in ((right, RIGHT), (wrong, WRONG))
-                ]
-        return examples
-
     def _some_answer(self, item: Item) -> str:
         if item.answers and self._rng.random() < 0.8:
-            return self._rng.choice(item.texts(RIGHT, RIGHT, WRONG) or [item.reference])
+            return self._rng.choice(item.texts(RIGHT, WRONG) or [item.reference])
         parts = sentences(item.reference)
         start = 0 if self._rng.random() < 0.6 else self._rng.randrange(len(parts))
         return " ".join(parts[start : start + self._rng.randint(1, 2)])

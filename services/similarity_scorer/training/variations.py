@@ -117,7 +117,6 @@ _OPPOSITES = [
     증가/감소 빠르/느리 빠른/느린 높/낮 가능/불가능 있다/없다 있습니다/없습니다 동기/비동기 서버/클라이언트 부모/자식
     정적/동적 같은/다른 상위/하위 내부/외부 이전/이후 먼저/나중에 많/적 스택/힙 공유/독점 읽기/쓰기""".split()  # noqa: SIM905
 ]
-_SUBJECT = re.compile(r"(\S{2,20}?(?: \S{2,12}?)?)(?:(?<![하되있없않])[은는]|이?란| is| are) ")
 _TERM = re.compile(r"[A-Za-z][A-Za-z+#]{3,}|[가-힣]{2,}?(?=(?:은|는|이|가|을|를|의|에서|에|와|과|로)? )")
 
 
@@ -186,13 +185,6 @@ class Variations:
         pairs = [(rf"(?<![A-Za-z가-힣]){a}(?![a-z])", b) for p in _OPPOSITES for a, b in (p, p[::-1])]
         found = [(pattern, opposite) for pattern, opposite in pairs if re.search(pattern, text)]
         return re.sub(*self._rng.choice(found), text, count=1) if found else None
-
-    def misattributed(self, text: str, other: str) -> str | None:
-        """The text's subject, with what `other` says of a different one."""
-        mine, theirs = _SUBJECT.match(text), _SUBJECT.match(other)
-        if not (mine and theirs) or mine[1].lower() in other.lower() or theirs[1].lower() in mine[1].lower():
-            return None
-        return mine[0] + other[theirs.end() :]
 
     def tampered(self, text: str, neighbour: str) -> str:
         """With a term swapped, replaced or reversed. That is often false but not always, so a teacher labels it."""

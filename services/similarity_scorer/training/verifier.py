@@ -1,4 +1,4 @@
-"""Trains a verifier: a larger model learns the labelled pairs, then labels many more for the served one."""
+"""Trains the verifiers. For English, a larger model learns the labelled pairs and labels many more."""
 
 import logging
 import random
@@ -19,10 +19,7 @@ from shared.text.forms import Language
 from shared.training.loop import DEVICE, autocast, fit, length_batches, padded
 from shared.training.lora import add_adapter, save_adapter
 
-TEACHERS = {"en": "cross-encoder/nli-deberta-v3-base", "ko": "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"}
-
-_TEACHER_EPOCHS = {"en": 3, "ko": 4}
-_TEACHER_RATES = {"en": 5e-4, "ko": 9e-4}
+_ENGLISH_TEACHER = "cross-encoder/nli-deberta-v3-base"
 # The few longer pairs would set the peak of memory.
 _MAX_TOKENS = 224
 _TEMPERATURE = 2.0
@@ -94,44 +91,26 @@ class Trainee:
         return lambda: save_adapter(self.network.model, path)
 
 
-def train_language(
-    language: Language, data: Path, output: Path, settings: Settings
-) -> tuple[Trainee, Trainee]:
-    torch.manual_seed(0)
-    pairs, english = Pairs(data, language), Pairs(data, "en", seed=1)
-
-    def labelled(epochs: int) -> list[Example]:
-        # The multilingual models carry much of what English teaches over to Korean.
-        return [e for _ in range(epochs) for e in pairs.labelled()] + (
-            english.labelled() if language == "ko" else []
-        )
-
-    teacher = Trainee(TEACHERS[language], settings)
-    teacher.learn(
-        labelled(_TEACHER_EPOCHS[language]),
-        None,
-        64,
-        _TEACHER_RATES[language],
-        output / f"teacher-{language}.safetensors",
-    )
-    teacher.report("teacher", pairs.held_out())
-
-    examples = labelled(_TEACHER_EPOCHS[language] + 1) + [e for _ in range(2) for e in pairs.unlabelled()]
-    student = Trainee(RECIPES[language].base, settings)
-    student.learn(
-        examples, teacher.logits(examples), 128, 1.2e-3, output / f"verifier-{language}.safetensors"
-    )
-    if language == "ko":
-        finish(student, pairs, output / "verifier-ko.safetensors")
-    student.report("verifier", pairs.held_out())
-    return teacher, student
-
-
-def finish(student: Trainee, pairs: Pairs, path: Path) -> None:
-    """The Korean base never learned entailment, and after distilling still lets a true opening hide a false claim."""
-    student.learn(pairs.mixed_up() + random.Random(0).sample(pairs.labelled(), 700), None, 16, 4e-4, path)
-
-
 def train(data: Path, output: Path, settings: Settings) -> None:
-    for language in RECIPES:
-        train_language(language, data, output, settings)
+    torch.manual_seed(0)
+    _train_english(Pairs(data, "en"), output, settings)
+    # A multilingual model carries much of what English teaches over to Korean.
+    korean = Pairs(data, "ko")
+    verifier = Trainee(RECIPES["ko"].base, settings)
+    examples = _epochs(korean.labelled, 4) + Pairs(data, "en", seed=1).labelled()
+    verifier.learn(examples, None, 64, 9e-4, output / "verifier-ko.safetensors")
+    verifier.report("ko", korean.held_out())
+
+
+def _train_english(pairs: Pairs, output: Path, settings: Settings) -> None:
+    teacher = Trainee(_ENGLISH_TEACHER, settings)
+    teacher.learn(_epochs(pairs.labelled, 3), None, 64, 5e-4, output / "teacher-en.safetensors")
+    teacher.report("teacher", pairs.held_out())
+    examples = _epochs(pairs.labelled, 4) + _epochs(pairs.unlabelled, 2)
+    student = Trainee(RECIPES["en"].base, settings)
+    student.learn(examples, teacher.logits(examples), 128, 1.2e-3, output / "verifier-en.safetensors")
+    student.report("en", pairs.held_out())
+
+
+def _epochs(draw: Callable[[], list[Example]], count: int) -> list[Example]:
+    return [example for _ in range(count) for example in draw()]
