@@ -1,6 +1,7 @@
 """Long quizzes on the real banks, with other authors' answers as the learner's. Each skip is printed, to be read."""
 
 import json
+import random
 import sys
 from itertools import cycle, islice
 from pathlib import Path
@@ -29,8 +30,10 @@ def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> d
             texts += [
                 row["text"] for row in read_rows(data, f"skip-{language}", split) if row["label"] == "covered"
             ]
+            texts = list(dict.fromkeys(texts))
+            random.Random(0).shuffle(texts)
             quiz, asked, skipped = Quiz(client, language, "learner"), [], []
-            for text in islice(cycle(dict.fromkeys(texts)), turns):
+            for text in islice(cycle(texts), turns):
                 asked.append(quiz.step.question.question_id)
                 quiz.answer(text)
                 skipped += [skip.question_id for skip in quiz.step.skipped]

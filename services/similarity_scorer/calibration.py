@@ -1,5 +1,7 @@
 """Turns the verifier's logits and the cheap signals into calibrated probabilities and a decision to skip."""
 
+import math
+
 import msgspec
 import numpy as np
 from scipy.special import log_softmax, softmax
@@ -43,6 +45,7 @@ def mix_features(logits: Floats, signals: Signals) -> list[float]:
         *msgspec.structs.astuple(signals.levels),
         signals.support,
         signals.subject,
+        math.log(len(signals.reference)),
     ]
 
 

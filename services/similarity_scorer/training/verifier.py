@@ -1,7 +1,6 @@
 """Trains the verifiers. For English, a larger model learns the labelled pairs and labels many more."""
 
 import logging
-import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from services.similarity_scorer.verifier_inputs import VerifierInputs
 from shared.grades import Verdict
 from shared.models.recipes import base_folder
 from shared.settings import Settings
-from shared.text.forms import Language
 from shared.training.loop import DEVICE, autocast, fit, length_batches, padded
 from shared.training.lora import add_adapter, save_adapter
 
