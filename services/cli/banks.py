@@ -68,7 +68,8 @@ def import_bank(file: IO[bytes], course_id: str | None, dry_run: bool, as_json: 
         }
         if not as_json:
             console.print(
-                f"Course {course_id}: {change.added:,} added, {change.updated:,} updated, {change.unchanged:,} unchanged."
+                f"Course {course_id}: {change.added:,} added, "
+                f"{change.updated:,} updated, {change.unchanged:,} unchanged."
             )
     if as_json:
         print_json(msgspec.to_builtins(report))
@@ -96,7 +97,8 @@ def send_bank(
 
 def _print_report(bank: BankFile, preview: bool) -> None:
     console.print(
-        f"Found {counted(bank.found, 'question')} ({bank.format}): {len(bank.questions):,} usable, {len(bank.skipped):,} skipped."
+        f"Found {counted(bank.found, 'question')} ({bank.format}): "
+        f"{len(bank.questions):,} usable, {len(bank.skipped):,} skipped."
     )
     for kind, items, style in (("Skipped", bank.skipped, "yellow"), ("Ignored", bank.ignored, "dim")):
         for item in items[:_SKIPS_SHOWN]:

@@ -70,14 +70,23 @@ def _described(entry: pb.LogEntry) -> str:
     match kind := entry.WhichOneof("event"):
         case "asked":
             asked = entry.asked
-            return f"turn {asked.turn}, asked {asked.question.id} ({enum_word(quiz_pb2.Reason.Name(asked.reason))}): {asked.question.text}"
+            return (
+                f"turn {asked.turn}, asked {asked.question.id} "
+                f"({enum_word(quiz_pb2.Reason.Name(asked.reason))}): {asked.question.text}"
+            )
         case "answered":
             answered = entry.answered
             assisted = ", but assisted" if answered.assisted else ""
-            return f"turn {answered.turn}, {enum_word(grade_pb2.Verdict.Name(answered.grade.verdict))}{assisted}: {answered.answer}"
+            return (
+                f"turn {answered.turn}, {enum_word(grade_pb2.Verdict.Name(answered.grade.verdict))}"
+                f"{assisted}: {answered.answer}"
+            )
         case "skipped":
             skipped = entry.skipped
-            return f'skipped {skipped.question_id}: {skipped.text} In turn {skipped.evidence_turn}: "{skipped.evidence}"'
+            return (
+                f"skipped {skipped.question_id}: {skipped.text} "
+                f'In turn {skipped.evidence_turn}: "{skipped.evidence}"'
+            )
         case "passed" | "withdrawn":
             return f"turn {getattr(entry, kind).turn}, {kind}"
         case "verdict_overruled":

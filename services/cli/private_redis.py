@@ -32,7 +32,8 @@ class PrivateRedis:
         program = shutil.which("redis-server") or shutil.which("valkey-server")
         if not program:
             raise Unavailable(
-                "Neither redis-server nor valkey-server is on PATH. Install one (`make redis` does), or set NEXTQ_REDIS_URL."
+                "Neither redis-server nor valkey-server is on PATH. "
+                "Install one (`make redis` does), or set NEXTQ_REDIS_URL."
             )
         self._program, self._folder, self._link = program, folder, folder / "socket"
         folder.mkdir(mode=0o700, exist_ok=True)

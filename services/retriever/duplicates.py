@@ -27,7 +27,7 @@ _ASKS_FOR = re.compile(
 # Function words that are also what a question can be about: a for loop and a while loop, AND and OR.
 _TERMS_TOO = frozenset(
     "for while do and or nor ani all if with this in between up down over under on off".split()
-)  # noqa: SIM905
+)
 _NAME = re.compile(r"(?<![\w+#])[A-Z][A-Za-z]*(?:\+\+|#)?")
 
 

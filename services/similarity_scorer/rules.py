@@ -8,7 +8,8 @@ from shared.text.words import content_words, words
 
 _DONT_KNOW = re.compile(
     r"(?:(?:um+|uh+|hmm+|well|sorry|honestly|really|i|i'm|am|have|음|어|아|그건|저는?|잘|전혀|죄송합니다|죄송해요) ?)*"
-    r"(?:(?:don'?t|do not|can'?t|cannot) (?:really )?(?:know|remember|recall)|no (?:idea|clue)|not sure|idk|dunno|forg[oe]t"
+    r"(?:(?:don'?t|do not|can'?t|cannot) (?:really )?(?:know|remember|recall)|no (?:idea|clue)|not sure"
+    r"|idk|dunno|forg[oe]t"
     r"|모르겠\w*|모릅니다|몰라\w*|모름|모른다|기억이? ?(?:잘 )?(?:안 ?나|나지 않)\w*)"
     r"(?: (?:sorry|that|this|it|one|the answer|죄송합니다|죄송해요))*"
 )

@@ -13,7 +13,8 @@ QUESTION_TOKENS, REFERENCE_TOKENS, TEXT_TOKENS = 64, 112, 128
 _SENTENCE_CHARS = 200
 _RETRACTION = re.compile(
     r"(?i)\b(no,? wait|wait,? no|scratch that|take (?:that|it) back|i was wrong|other way (?:a)?round"
-    r"|actually,? no|on second thoughts?|correction|i misspoke|ignore (?:that|what i)|that(?:'s| is| was) (?:wrong|not (?:true|right)))\b"
+    r"|actually,? no|on second thoughts?|correction|i misspoke|ignore (?:that|what i)"
+    r"|that(?:'s| is| was) (?:wrong|not (?:true|right)))\b"
     r"|취소|정정|잘못 (?:말|알|썼)|틀렸|반대(?:네|였|예요|입니다)|아니다,|아 아니"
 )
 

@@ -49,11 +49,14 @@ def export(module: torch.nn.Module, base: Path, output: Path, *, exact: str = ""
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(folded)
     onnxruntime.InferenceSession(traced, options)
+    kept = (
+        [node.name for node in onnx.load(folded).graph.node if re.search(exact, node.name)] if exact else []
+    )
     # Seven-bit weights, because eight-bit products overflow on x86 processors without VNNI.
     quantize_dynamic(
         folded,
         output / GRAPH_FILE,
-        nodes_to_exclude=[node.name for node in onnx.load(folded).graph.node if re.search(exact, node.name)] if exact else [],
+        nodes_to_exclude=kept,
         per_channel=True,
         reduce_range=True,
         weight_type=QuantType.QInt8,

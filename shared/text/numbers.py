@@ -24,8 +24,10 @@ _NUMBER = re.compile(
     r"(?:(?:e| ?[x×*] ?10\^)(?P<exponent>[-+]?\d{1,3})\b|\^(?P<power>\d{1,2})\b|[/⁄](?P<divisor>[1-9]\d{0,9})\b)"
     rf"|(?<![a-z\d.^])(?P<written>{_DIGITS}(?:{_SCALE}{{1,3}}(?:(?<=[백천만억]) ?{_DIGITS}(?=[백천만])"
     rf"{_SCALE}{{1,3}}){{0,4}}(?:(?<=[백천만억])\d{{1,4}})?)?)"
-    rf"|\b(?P<century>(?:eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|twenty) )(?P<year>(?:oh (?:{_ONES})\b|(?!(?:{_ONES})\b){_WORD}))"
-    rf"|\b(?P<spoken>{_WORD}(?:{_SCALE}{{1,3}}(?:(?: and)? {_WORD})?){{0,4}})(?: point(?P<decimals>(?: (?:{_ONES})\b){{1,12}}))?"
+    rf"|\b(?P<century>(?:eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen|twenty) )"
+    rf"(?P<year>(?:oh (?:{_ONES})\b|(?!(?:{_ONES})\b){_WORD}))"
+    rf"|\b(?P<spoken>{_WORD}(?:{_SCALE}{{1,3}}(?:(?: and)? {_WORD})?){{0,4}})"
+    rf"(?: point(?P<decimals>(?: (?:{_ONES})\b){{1,12}}))?"
     r")"
 )
 _PART = re.compile(rf"{_DIGITS}|[a-z]+|[백천만억]")

@@ -23,7 +23,7 @@ _FUNCTION_WORDS = frozenset(
     might more most must my no nor not of off on once only onto or other our out over own same shall she
     should so some such than that that's the their them then there there's these they they're this those
     through to too uh um under until up us very was wasn't we were what what's when where whereas which while
-    who whom whose why will with within won't would you you're your""".split()  # noqa: SIM905
+    who whom whose why will with within won't would you you're your""".split()
 )
 _KOREAN_CONTENT_TAGS = ("NNG", "NNP", "NR", "VV", "VA", "XR")
 _KOREAN_LIGHT_WORDS = frozenset(
@@ -32,7 +32,7 @@ _KOREAN_LIGHT_WORDS = frozenset(
 
 _FRAMING = frozenset(
     """explain describ defin definit mean meant understand term concept tell briefli brief pleas know discuss
-    exact actual 설명 말 말씀 무엇 뭐 정의 개념 의미 뜻 알 간단 간략 주 보 각각 관하""".split()  # noqa: SIM905
+    exact actual 설명 말 말씀 무엇 뭐 정의 개념 의미 뜻 알 간단 간략 주 보 각각 관하""".split()
 )
 
 _stemmer = Stemmer.Stemmer("english", 0)

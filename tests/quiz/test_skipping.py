@@ -27,7 +27,10 @@ DAEMONS = [
         "A background thread of low priority that does not stop the JVM from exiting.",
     ),
 ]
-MENTIONS_GC = "A daemon thread is a low-priority thread working in the background. Garbage collection is done by a daemon thread, for example."
+MENTIONS_GC = (
+    "A daemon thread is a low-priority thread working in the background. "
+    "Garbage collection is done by a daemon thread, for example."
+)
 MENTIONS_SET_DAEMON = "You can make a daemon thread by calling setDaemon(true) on it before it starts."
 
 STRUCTURES = [
@@ -118,7 +121,8 @@ def test_an_answer_that_leans_on_its_own_question_covers_no_other(teacher, new_c
 
 def test_one_sentence_of_a_long_answer_is_evidence(teacher, new_course):
     padding = "Threads share the heap of their process, and each has a call stack of its own. " * 12
-    said = f"A daemon thread is a low-priority background thread. {padding}The garbage collector is an example of a daemon thread."
+    example = "The garbage collector is an example of a daemon thread."
+    said = f"A daemon thread is a low-priority background thread. {padding}{example}"
     course = new_course(DAEMONS)
     assert "example" in pass_the_rest(answered_once(teacher, course, said))[1]
     [skip] = events(teacher, course, "ann", "skipped")

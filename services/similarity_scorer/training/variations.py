@@ -115,7 +115,7 @@ _OPPOSITES = [
     can/cannot same/different mutable/immutable synchronous/asynchronous client/server parent/child
     static/dynamic public/private true/false larger/smaller read/write inner/outer compile/run stack/heap
     증가/감소 빠르/느리 빠른/느린 높/낮 가능/불가능 있다/없다 있습니다/없습니다 동기/비동기 서버/클라이언트 부모/자식
-    정적/동적 같은/다른 상위/하위 내부/외부 이전/이후 먼저/나중에 많/적 스택/힙 공유/독점 읽기/쓰기""".split()  # noqa: SIM905
+    정적/동적 같은/다른 상위/하위 내부/외부 이전/이후 먼저/나중에 많/적 스택/힙 공유/독점 읽기/쓰기""".split()
 ]
 _TERM = re.compile(r"[A-Za-z][A-Za-z+#]{3,}|[가-힣]{2,}?(?=(?:은|는|이|가|을|를|의|에서|에|와|과|로)? )")
 
