@@ -41,7 +41,12 @@ def quiz(
     if not token:
         course_id, learner = chosen_course(client, course_id), learner or getpass.getuser()
     session = Quiz(
-        client, course_id, learner, quiz_pb2.Steering(topics=topics, strategy=STRATEGIES.get(strategy or ""))
+        client,
+        course_id,
+        learner,
+        quiz_pb2.Steering(
+            topics=topics, strategy=STRATEGIES.get(strategy or "", question_pb2.STRATEGY_UNSPECIFIED)
+        ),
     )
     if retake:
         session.retake()

@@ -55,4 +55,4 @@ def entry_vectors(questions: Floats, answers: Floats) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / lengths.clip(1e-9)
+    return np.asarray(vectors / lengths.clip(1e-9), np.float32)

@@ -81,7 +81,8 @@ def _held_back(index: BankIndex, allowed: Mask) -> Mask:
     """Generated questions wait until the teacher's own, in their topic, are used up."""
     if not index.generated.any():
         return index.generated
-    return index.generated & np.isin(index.topic_numbers, index.topic_numbers[allowed & ~index.generated])
+    waiting: Mask = np.isin(index.topic_numbers, index.topic_numbers[allowed & ~index.generated])
+    return index.generated & waiting
 
 
 def _distinct(index: BankIndex, scores: Floats, allowed: Mask, done: Mask) -> Iterator[int]:

@@ -59,7 +59,8 @@ class VerifierInputs:
             return whole
         parts = [self._ids(part) for part in sentences(reference, _SENTENCE_CHARS)]
         relevance = [len(said.intersection(part)) / (len(part) + 8) for part in parts]
-        kept, room = [], REFERENCE_TOKENS
+        kept: list[int] = []
+        room = REFERENCE_TOKENS
         for place in [
             *range(_opening(parts)),
             *sorted(range(_opening(parts), len(parts)), key=lambda p: -relevance[p]),

@@ -17,6 +17,6 @@ def merge_adapter(model: torch.nn.Module, path: Path) -> None:
         if name.endswith(DOWN):
             module = name.removesuffix(DOWN)
             weight = model.get_parameter(f"{module}.weight")
-            weight += (tensors[module + UP].T @ tensor).to(weight.device)
+            weight.add_((tensors[module + UP].T @ tensor).to(weight.device))
         elif not name.endswith(UP):
             model.get_parameter(name).copy_(tensor)

@@ -53,7 +53,7 @@ class Batcher(Generic[Item, Result]):
         jobs = [_Job(item, self._tokens(item), loop.create_future()) for item in items]
         queue.extend(sorted(jobs, key=lambda job: job.tokens))
         self._dispatch()
-        return await asyncio.gather(*(job.result for job in jobs))
+        return list(await asyncio.gather(*(job.result for job in jobs)))
 
     def _dispatch(self) -> None:
         while self._free_threads and (batch := self._take(self._urgent) or self._take(self._background)):

@@ -167,7 +167,8 @@ class Pairs:
             if kind < 0.3:
                 yield from self._of_short_answer(question, answer)
             elif kind < 0.6 and len(stated) == 1:
-                yield Example(question, *self._rng.sample([answer, stated[0]], 2), (RIGHT,))
+                reference, text = self._rng.sample([answer, stated[0]], 2)
+                yield Example(question, reference, text, (RIGHT,))
             elif (
                 not set(other.lower().split()) & set(answer.lower().split())
                 and other not in answer

@@ -39,7 +39,8 @@ def _links(pairs: Sequence[tuple[Sentence, Sentence]]) -> Iterator[list[tuple[in
     models = alignment.FastAlignModel(), alignment.FastAlignModel()
     for model, order in zip(models, (1, -1), strict=True):
         for pair in pairs:
-            model.add_sentence_pair(*pair[::order])
+            source, target = pair[::order]
+            model.add_sentence_pair(source, target)
         model.start_training()
         for _ in range(_ITERATIONS):
             model.train()
