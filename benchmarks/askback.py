@@ -90,16 +90,14 @@ class Replay:
             row = untaught.pop(chance.choice(list(untaught)))
             await desk.teaching.teach(course, Lesson(gold(row), question=row["question"]))
         elif queue := await desk.listing(course, State.OPEN):
-            _, item = (
-                queue[0] if picker == "targeted" else chance.choice(sorted(queue, key=lambda p: p[1].time))
-            )
+            item = queue[0] if picker == "targeted" else chance.choice(queue)
             await desk.teaching.teach(course, Lesson(gold(untaught[item.voices[0].learner_id]), item.id))
 
     async def _credit(self, row: Row, reply: Reply) -> float:
         """Whether the option most like nextq's best answer, shown or not, is right. Ties share the credit."""
         if not reply.guess:
             return 1 / len(row["options"])
-        [cosines] = await self.parts.desk.matcher.cosines([reply.guess], row["options"])
+        cosines = await self.parts.desk.matcher.cosines(reply.guess, row["options"])
         likeness = [
             c + answer_f1(reply.guess, [o], "en") for c, o in zip(cosines, row["options"], strict=True)
         ]

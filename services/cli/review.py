@@ -81,8 +81,10 @@ def _work_on(client: Client, course_id: str, item: pb.ReviewItem) -> str:
 
 def _lesson(course_id: str, item: pb.ReviewItem, *, add_to_bank: bool) -> pb.TeachAnswerRequest:
     lesson = pb.TeachAnswerRequest(course_id=course_id, item_id=item.id, add_to_bank=add_to_bank)
-    if add_to_bank or not item.question:
-        lesson.question = _typed("Question", item.question or None)
+    # A follow-up was filled in by rule, and may need better words.
+    if add_to_bank or not item.question or any(voice.comment for voice in item.voices):
+        wording = _typed("Question", item.question or None)
+        lesson.question = "" if wording == item.question else wording
     # The guess is no default: a stray Enter must not teach the class what nextq doubted.
     lesson.answer = _typed("Answer", item.answer or None)
     if add_to_bank:

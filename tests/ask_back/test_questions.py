@@ -117,7 +117,7 @@ def test_a_learner_cannot_teach_or_read_the_queue(classroom):
     [
         ({"answer": " ", "question": "Why?"}, "The answer is empty"),
         ({"answer": "So."}, "The question is empty"),
-        ({"answer": "x" * 4001, "question": "Why?"}, "the limit is 4,000"),
+        ({"answer": "x" * 2001, "question": "Why?"}, "the limit is 2,000"),
         ({"answer": "So.", "item_id": "nope"}, "no review item"),
     ],
 )

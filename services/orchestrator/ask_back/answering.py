@@ -24,7 +24,6 @@ TEACHER = {"en": "Your teacher", "ko": "선생님"}
 
 _PASSED_ON = {"en": "I have passed your question on to your teacher.", "ko": "질문을 선생님께 전달했습니다."}
 _REMEMBERED = 20
-_GUESS_COSINE = 0.9
 
 
 @dataclass
@@ -40,12 +39,12 @@ class CourseAnswerer:
         taught = (
             [] if file else [item for item in (await self.reviews.items(course)).values() if item.is_taught]
         )
-        related: list[tuple[float, Item]] = []
+        related: list[Item] = []
         for meaning in meanings(question, previous) if taught else ():
             if item := await self.matcher.same(meaning, taught):
                 return taught_reply(meaning, item)
             related = related or (await self.matcher.related(meaning, taught))[:_REMEMBERED]
-        readers = await self.models.readers(course, [item.answer for _, item in related])
+        readers = await self.models.readers(course, [item.answer for item in related])
         reply = await Answerer(self.search, readers, self.second_reader).from_course(
             course, question, previous, file
         )
@@ -54,9 +53,6 @@ class CourseAnswerer:
                 course, question, previous, file
             )
             reply = recalled if recalled.outcome is Outcome.ANSWERED else reply
-        # A related question's answer is a better guess than a doubtful reading, but only a teacher sees it.
-        if reply.outcome is not Outcome.ANSWERED and related and related[0][0] >= _GUESS_COSINE:
-            return replace(reply, guess=related[0][1].answer)
         return reply
 
     async def from_passages(self, passages: Sequence[str], question: str, previous: Exchange) -> Reply:

@@ -9,7 +9,7 @@ from services.orchestrator.ask_back.course_readers import CourseModels
 from services.orchestrator.ask_back.doubts import Doubts
 from services.orchestrator.ask_back.forgetting import Forgetting
 from services.orchestrator.ask_back.matching import Matcher
-from services.orchestrator.ask_back.ranking import ranked
+from services.orchestrator.ask_back.ranking import listing
 from services.orchestrator.ask_back.references import References
 from services.orchestrator.ask_back.referring import Referrer
 from services.orchestrator.ask_back.retraining import Retraining
@@ -47,13 +47,8 @@ class Desk:
         self.rewriting = Rewriting(settings, editor.banks, self.answerer)
         self.retraining = Retraining(self.reviews, models, search, editor.scorer)
 
-    async def listing(self, course: Course, state: State) -> list[tuple[float, Item]]:
-        """Items with their priorities."""
-        items = await self.reviews.items(course)
-        if state is State.OPEN:
-            return await ranked(items, self.matcher)
-        closed = (item for item in items.values() if item.state is state)
-        return [(0, item) for item in sorted(closed, key=lambda item: item.time, reverse=True)]
+    async def listing(self, course: Course, state: State) -> list[Item]:
+        return listing(await self.reviews.items(course), state)
 
     async def withdraw(self, course: Course, item_id: str) -> Item:
         item = item_of(await self.reviews.items(course), item_id)

@@ -18,7 +18,8 @@ from shared.text.forms import Language, language_of
 _VECTORS_IN_MEMORY = 30_000
 _CANDIDATES = 4
 _MIN_COSINE = 0.6
-_MIN_RIGHT = {"en": 0.5, "ko": 0.7}
+_MIN_RIGHT = 0.9
+"""The verifier is lenient with two questions about the same people and things, so it must be sure."""
 _FRAMES = {"en": "What did the student ask?", "ko": "학생이 무엇을 물었나요?"}
 
 
@@ -31,10 +32,9 @@ class Matcher:
         items = list(items)
         if item := identical(question, items):
             return item
-        language = language_of(question)
         for cosine, wording, item in (await self._nearest(question, items))[:_CANDIDATES]:
-            if cosine < _MIN_COSINE or language_of(wording) != language:
-                continue
+            if cosine < _MIN_COSINE:
+                break
             # In a thread, as the first Korean text loads the analyser.
             found = await asyncio.to_thread(likeness, question, wording)
             if found is Likeness.SAME or (
@@ -43,31 +43,19 @@ class Matcher:
                 return item
         return None
 
-    async def related(self, question: str, items: Iterable[Item]) -> list[tuple[float, Item]]:
-        """Each item with its cosine, the nearest first."""
-        nearest: dict[str, tuple[float, Item]] = {}
-        for cosine, _, item in await self._nearest(question, items):
-            nearest.setdefault(item.id, (cosine, item))
-        return list(nearest.values())
+    async def related(self, question: str, items: Iterable[Item]) -> list[Item]:
+        """The items in the question's language, the nearest first."""
+        return list({item.id: item for _, _, item in await self._nearest(question, items)}.values())
 
-    async def cosines(self, rows: Sequence[str], columns: Sequence[str]) -> Floats:
-        """Each row by the encoder of its own language."""
-        cosines = np.zeros((len(rows), len(columns)), np.float32)
-        for language in set(map(language_of, rows)):
-            mine, theirs = (
-                [i for i, t in enumerate(ts) if language_of(t) == language] for ts in (rows, columns)
-            )
-            if theirs:
-                vectors = await self._embedded(
-                    [rows[i] for i in mine] + [columns[i] for i in theirs], language
-                )
-                cosines[np.ix_(mine, theirs)] = vectors[: len(mine)] @ vectors[len(mine) :].T
-        return cosines
+    async def cosines(self, text: str, others: Sequence[str]) -> list[float]:
+        vectors = await self._embedded([text, *others], language_of(text))
+        return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
 
     async def _nearest(self, question: str, items: Iterable[Item]) -> list[tuple[float, str, Item]]:
-        worded = [(wording, item) for item in items for wording in _wordings(item)]
-        [cosines] = await self.cosines([question], [wording for wording, _ in worded])
-        found = [(float(cosine), *each) for cosine, each in zip(cosines, worded, strict=True)]
+        language = language_of(question)
+        worded = [(text, item) for item in items for text in _wordings(item) if language_of(text) == language]
+        cosines = await self.cosines(question, [text for text, _ in worded]) if worded else []
+        found = [(cosine, *each) for cosine, each in zip(cosines, worded, strict=True)]
         return sorted(found, key=lambda each: -each[0])
 
     async def _embedded(self, texts: Sequence[str], language: Language) -> Floats:
@@ -85,7 +73,7 @@ class Matcher:
             Pair(Question(text=frame, references=(a,)), b) for a, b in ((first, second), (second, first))
         ]
         grades = await self._scorer.judge(pairs, background=True)
-        return all(grade.probabilities.right >= _MIN_RIGHT[language_of(first)] for grade in grades)
+        return all(grade.probabilities.right >= _MIN_RIGHT for grade in grades)
 
 
 def identical(question: str, items: Iterable[Item]) -> Item | None:

@@ -17,7 +17,7 @@ from shared.store.courses import Course
 from shared.store.reviews import Changes, Items, Reviews, item_of
 
 MAX_TAUGHT = 2000
-MAX_ANSWER_CHARS, MAX_WORDING_CHARS = 4000, 1000
+MAX_ANSWER_CHARS, MAX_WORDING_CHARS = 2000, 1000
 
 
 class Lesson(Struct, frozen=True):

@@ -54,6 +54,7 @@ _ROLES = {
 _ROLE_OF = {particle: role for role, particles in _ROLES.items() for particle in particles.split()}
 _LIGHT = frozenset({"보이", "사람", "알리", "궁금", "질문", "가르치", "이유", "방법", "날짜", "장소", "곳"})
 _MAX_ORDERED_WORDS = 30
+_MAX_OWN_WORDS = 3
 
 
 def plain(text: str) -> str:
@@ -63,6 +64,9 @@ def plain(text: str) -> str:
 def likeness(first: str, second: str) -> Likeness:
     (kind_a, rest_a), (kind_b, rest_b) = _asked(first), _asked(second)
     if _differ_in_detail(first, second) or _swap_roles(_core(first), _core(second)):
+        return Likeness.DIFFERENT
+    words_a, words_b = subject_words(rest_a), subject_words(rest_b)
+    if max(len(words_a - words_b), len(words_b - words_a)) > _MAX_OWN_WORDS:
         return Likeness.DIFFERENT
     if language_of(first) == "ko" and _narrows(rest_a, rest_b):
         return Likeness.DIFFERENT

@@ -5,6 +5,7 @@ import msgspec
 from nextq.v1 import review_pb2 as pb
 from nextq.v1.review_pb2_grpc import ReferralServiceServicer, ReviewServiceServicer
 from services.orchestrator.ask_back.collecting import referral
+from services.orchestrator.ask_back.ranking import priority
 from services.orchestrator.ask_back.teaching import Lesson
 from services.orchestrator.paging import cursor, page, page_size
 from services.orchestrator.parts import Parts
@@ -31,7 +32,7 @@ class ReviewHandler(ReviewServiceServicer):
         course = await self._access.course(request.course_id)
         start, size = max(cursor(request, -1) + 1, 0), page_size(request)
         listed = await self._desk.listing(course, from_message(request, _Choices).state)
-        some = [_shown(item, priority) for priority, item in listed[start : start + size + 1]]
+        some = [_shown(item) for item in listed[start : start + size + 1]]
         items, token = page(list(enumerate(some, start)), size)
         fields = {"items": items, "next_page_token": token, "total_size": len(listed)}
         return to_message(fields, pb.ListReviewItemsResponse)
@@ -105,5 +106,5 @@ class ReferralHandler(ReferralServiceServicer):
         return to_message({"referrals": referrals}, pb.CollectRepliesResponse)
 
 
-def _shown(item: Item, priority: float) -> dict[str, Any]:
-    return msgspec.structs.asdict(item) | {"question": item.question, "priority": priority}
+def _shown(item: Item) -> dict[str, Any]:
+    return msgspec.structs.asdict(item) | {"question": item.question, "priority": priority(item)}

@@ -97,7 +97,7 @@ class ReviewItem(_message.Message):
     the item then keeps its answer, and is open until TeachAnswer gives it a wording.
     """
     priority: _builtins.float
-    """How much a reply would help. Comparable only within one list. 0 unless the item is open."""
+    """How much a reply would help. 0 unless the item is open."""
     doubt: _builtins.float
     """The chance that nextq's own answer or verdict is wrong."""
     guess: _builtins.str
