@@ -22,7 +22,7 @@ _BINS = 5
 
 
 def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     sets: dict[str, Language] = {"triviaqa": "en", "korquad": "ko"}
     for name, language in sets.items():
         found = asyncio.run(_first_reader(suite, sample(read_rows(data, name, split), limit), language))

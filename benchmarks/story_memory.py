@@ -79,7 +79,7 @@ async def _tales(tales: list[Row], vectors: SentenceVectors, shipped: Weights) -
         "taught_untrained": (tested, nothing),
     }
     runs |= {f"taught_norm{norm}": (tested, learn(lessons, known, shipped, norm=norm)) for norm in _NORMS}
-    figures = {}
+    figures: dict[str, float] = {}
     for name, (cases, weights) in runs.items():
         replies = await _replies(cases, vectors, weights)
         figures |= {f"{name}_bleu{order}": _bleu(replies, cases, order) for order in (1, 4)}
