@@ -2,7 +2,6 @@
 
 import msgspec
 
-from shared.grades import Grade
 from shared.questions import Question
 
 
@@ -42,4 +41,3 @@ class Candidate(msgspec.Struct, frozen=True):
 class Match(msgspec.Struct, frozen=True):
     question_id: str
     score: float
-    grade: Grade | None = None

@@ -42,8 +42,8 @@ def search(text: str, course_id: str) -> None:
         found = client.banks.GetQuestion(
             pb.GetQuestionRequest(course_id=course_id, question_id=match.question_id)
         )
-        rows.append((match.question_id, f"{match.grade.probabilities.right:.2f}", found.question.text))
-    print_table(["Id", "Answered", "Question"], rows)
+        rows.append((match.question_id, f"{match.score:.2f}", found.question.text))
+    print_table(["Id", "Score", "Question"], rows)
 
 
 @question.command()

@@ -38,7 +38,7 @@ class Encoder:
     def __init__(self, language: Language, settings: Settings) -> None:
         self._model = Model(built(RECIPES[language], settings), settings.threads)
         self._model.tokenizer.enable_truncation(MAX_TOKENS)
-        self.id = self._model.id
+        self.id, self.language = self._model.id, language
 
     async def embed(self, texts: Sequence[str], *, background: bool = False) -> Floats:
         if not texts:

@@ -6,8 +6,10 @@ import bm25s
 import numpy as np
 
 from shared.models.tensors import Floats
+from shared.text.forms import Language
 
-_WORD_WEIGHT = 0.25
+# The Korean encoder is the weaker one, so there the words count for more.
+_WORD_WEIGHTS = {"en": 0.05, "ko": 0.4}
 
 
 class WordSearch:
@@ -26,13 +28,13 @@ class WordSearch:
 
 
 class HybridSearch:
-    def __init__(self, vectors: Floats, words: Sequence[list[str]]) -> None:
-        self.vectors, self._words = vectors, WordSearch(words)
+    def __init__(self, vectors: Floats, words: Sequence[list[str]], language: Language) -> None:
+        self.vectors, self._words, self._word_weight = vectors, WordSearch(words), _WORD_WEIGHTS[language]
 
     def scores(self, query_vectors: Floats, query_words: Sequence[str]) -> Floats:
         """One score for each document: its cosine with the nearest query vector, plus a share for words."""
         cosines: Floats = np.max([self.vectors @ vector for vector in query_vectors], axis=0)
-        return cosines + _WORD_WEIGHT * self._words.scores(query_words)
+        return cosines + self._word_weight * self._words.scores(query_words)
 
 
 def best_first(scores: Floats, count: int) -> list[int]:

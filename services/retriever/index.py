@@ -32,7 +32,7 @@ class BankIndex:
         packed = np.frombuffer(b"".join(entry.analysis.vectors for entry in self.entries), np.float16)
         pairs = packed.reshape(-1, 2, DIMENSIONS)
         words = [entry.analysis.words for entry in self.entries]
-        self.search = HybridSearch(entry_vectors(pairs[:, 0], pairs[:, 1]), words)  # type: ignore[arg-type]
+        self.search = HybridSearch(entry_vectors(pairs[:, 0], pairs[:, 1]), words, encoder.language)  # type: ignore[arg-type]
         self._duplicates: dict[int, list[int]] = {}
 
     def duplicates(self, row: int) -> list[int]:

@@ -6,7 +6,6 @@ from nextq.v1.bank_pb2_grpc import BankServiceServicer
 from services.orchestrator.handlers.streams import collected
 from services.orchestrator.paging import cursor, page, page_size
 from services.orchestrator.parts import Parts
-from services.orchestrator.searching import Search
 from shared.banks.reading import BankFile, ImportOptions, read_bank
 from shared.banks.writing import write_bank
 from shared.errors import Invalid
@@ -22,7 +21,7 @@ class BankHandler(BankServiceServicer):
     def __init__(self, parts: Parts) -> None:
         self._access, self._banks, self._editor = parts.access, parts.banks, parts.bank_editor
         self._references = parts.desk.references
-        self._retriever, self._search = parts.retriever, Search(parts.banks, parts.retriever, parts.scorer)
+        self._retriever = parts.retriever
 
     async def UpsertQuestions(
         self, request_iterator: AsyncIterator[pb.UpsertQuestionsRequest], context: Context
@@ -102,8 +101,8 @@ class BankHandler(BankServiceServicer):
         course = await self._access.course(request.course_id)
         if request.limit < 0:
             raise Invalid("limit cannot be negative.")
-        matches = await self._search.matches(
-            course, checked_text("The text", request.text), request.limit or 10
+        matches = await self._retriever.rank(
+            course.bank, checked_text("The text", request.text), request.limit or 10
         )
         return to_message({"matches": matches}, pb.SearchQuestionsResponse)
 

@@ -7,7 +7,6 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
-from nextq.v1 import grade_pb2 as _grade_pb2
 from nextq.v1 import question_pb2 as _question_pb2
 import builtins as _builtins
 import sys
@@ -582,24 +581,18 @@ class Match(_message.Message):
 
     QUESTION_ID_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
-    GRADE_FIELD_NUMBER: _builtins.int
     question_id: _builtins.str
     score: _builtins.float
     """Comparable only within one reply."""
-    @_builtins.property
-    def grade(self) -> _grade_pb2.Grade:
-        """The text graded as an answer to the question. Set for the first 10 matches."""
-
     def __init__(
         self,
         *,
         question_id: _builtins.str = ...,
         score: _builtins.float = ...,
-        grade: _grade_pb2.Grade | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["grade", b"grade"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["grade", b"grade", "question_id", b"question_id", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["question_id", b"question_id", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
