@@ -58,7 +58,7 @@ class Judge:
         best, *_ = ranked = await self.signals(pair, question.references, text)
         if pair.replied_to:
             far = similarity(best.levels) < calibration.floor and len(text) < _LONG_TEXT_CHARS
-            if far or best.subject < _MIN_SUBJECT:
+            if far or best.subject_in_context < _MIN_SUBJECT:
                 return _certain(Verdict.UNRELATED, Basis.SIMILARITY, text, best.levels)
         elif matches:
             return _certain(Verdict.RIGHT, Basis.MATCH, text, best.levels)

@@ -16,7 +16,9 @@ class Signals(msgspec.Struct, frozen=True):
     support: float
     """How much of the text is in the question or the reference. A false claim tends to bring in other words."""
     subject: float
-    """How much of the question's subject is named by the text, or by the question that the text replied to.
+    """How much of the question's subject the text names."""
+    subject_in_context: float
+    """The same, with the question that the text replied to.
 
     "It takes O(log n)", said of a balanced tree, reads to the verifier like a right answer about heaps.
     """
@@ -26,9 +28,16 @@ def signals(scorer: LevelScorer, pair: Pair, references: Sequence[str], text: st
     """For `text`, which may be a part of the pair's, against each reference. The most similar comes first."""
     said, prepared = scorer.prepare(text), [scorer.prepare(reference) for reference in references]
     asked = subject_words(pair.question.text)
-    subject = _share(asked, {*said.content, *content_words(pair.replied_to)}, scorer.lexicon)
+    subject = _share(asked, set(said.content), scorer.lexicon)
+    in_context = _share(asked, {*said.content, *content_words(pair.replied_to)}, scorer.lexicon)
     found = [
-        Signals(reference, levels, _share(said.content, {*its.content, *asked}, scorer.lexicon), subject)
+        Signals(
+            reference,
+            levels,
+            _share(said.content, {*its.content, *asked}, scorer.lexicon),
+            subject,
+            in_context,
+        )
         for reference, its, levels in zip(references, prepared, scorer.compare(said, prepared), strict=True)
     ]
     return sorted(found, key=lambda item: -similarity(item.levels))
