@@ -3,7 +3,7 @@ BIN := .venv/bin
 TORCH := torch==2.13.0
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: install demo test lint stubs redis buf
+.PHONY: install demo test lint stubs redis buf test-tools
 
 install: .venv/installed
 
@@ -25,10 +25,13 @@ redis:
 buf:
 	@scripts/ensure-tool buf
 
+test-tools: redis
+	@for tool in chromium grpcurl jq kubectl; do scripts/ensure-tool $$tool || exit; done
+
 demo: install redis
 	@$(BIN)/nextq demo $(ARGS)
 
-test: .venv/installed-dev redis
+test: .venv/installed-dev test-tools
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev buf
