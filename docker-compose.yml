@@ -27,8 +27,9 @@ x-service: &service
   networks: [suite]
   stop_grace_period: 15s
 
+# Each check starts Python, so they are kept apart. Docker checks more often during the start period.
 x-health: &health
-  interval: 10s
+  interval: 30s
   timeout: 10s
   start_period: 2m
 

@@ -28,7 +28,7 @@ spec:
           readinessProbe: {grpc: {port: 7470}}
           livenessProbe: {grpc: {port: 7470}}
           resources:
-            requests: {cpu: 250m, memory: 512Mi}
+            requests: {cpu: 250m, memory: 256Mi}
             limits: {cpu: "1", memory: 3Gi}
 ---
 apiVersion: v1

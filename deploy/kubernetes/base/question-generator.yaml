@@ -22,8 +22,8 @@ spec:
           readinessProbe: {grpc: {port: 7475}}
           livenessProbe: {grpc: {port: 7475}}
           resources:
-            requests: {cpu: 500m, memory: 1Gi}
-            limits: {cpu: "2", memory: 2Gi}
+            requests: {cpu: 500m, memory: 1536Mi}
+            limits: {cpu: "2", memory: 3Gi}
 ---
 apiVersion: v1
 kind: Service

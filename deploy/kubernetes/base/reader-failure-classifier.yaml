@@ -22,8 +22,8 @@ spec:
           readinessProbe: {grpc: {port: 7474}}
           livenessProbe: {grpc: {port: 7474}}
           resources:
-            requests: {cpu: 100m, memory: 512Mi}
-            limits: {cpu: "1", memory: 1536Mi}
+            requests: {cpu: 100m, memory: 256Mi}
+            limits: {cpu: "1", memory: 1Gi}
 ---
 apiVersion: v1
 kind: Service

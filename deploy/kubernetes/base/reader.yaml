@@ -23,7 +23,7 @@ spec:
           livenessProbe: {grpc: {port: 7473}}
           resources:
             requests: {cpu: 500m, memory: 2Gi}
-            limits: {cpu: "2", memory: 3Gi}
+            limits: {cpu: "2", memory: 4Gi}
 ---
 apiVersion: v1
 kind: Service

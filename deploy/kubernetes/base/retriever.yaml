@@ -24,8 +24,8 @@ spec:
           readinessProbe: {grpc: {port: 7471}}
           livenessProbe: {grpc: {port: 7471}}
           resources:
-            requests: {cpu: 250m, memory: 1Gi}
-            limits: {cpu: "2", memory: 2Gi}
+            requests: {cpu: 250m, memory: 1280Mi}
+            limits: {cpu: "2", memory: 3Gi}
 ---
 apiVersion: v1
 kind: Service

@@ -22,8 +22,8 @@ spec:
           readinessProbe: {grpc: {port: 7472}}
           livenessProbe: {grpc: {port: 7472}}
           resources:
-            requests: {cpu: 500m, memory: 1Gi}
-            limits: {cpu: "2", memory: 2Gi}
+            requests: {cpu: 500m, memory: 1536Mi}
+            limits: {cpu: "2", memory: 2560Mi}
 ---
 apiVersion: v1
 kind: Service
