@@ -18,7 +18,7 @@ _TERMS = frozenset({"b", "strong", "dfn"})
 _ROLES = {"li": Role.ITEM, "figcaption": Role.CAPTION, "caption": Role.CAPTION, "dd": Role.DEFINITION}
 _BLOCKS = frozenset(
     """address article aside blockquote body center dd details div dl dt fieldset figcaption figure footer
-    form header hr legend li main ol p section summary td th tr ul caption""".split()  # noqa: SIM905
+    form header hr legend li main ol p section summary td th tr ul caption""".split()
 )
 # libxml2 drops what follows a closing tag, stops at a large inlined picture, and refuses control characters.
 _UNWANTED = re.compile(

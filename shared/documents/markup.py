@@ -8,11 +8,11 @@ from shared.documents.passages import Kind
 
 _LEFT_OUT_TAGS = frozenset(
     """audio button canvas del dialog head iframe nav noscript object rp rt s script select strike style svg
-    template textarea video""".split()  # noqa: SIM905
+    template textarea video""".split()
 )
 _LEFT_OUT_NAMES = frozenset(
     """banner breadcrumb breadcrumbs contentinfo cookie-banner headerlink katex-html linenos mw-editsection
-    navbar navbox navigation pagination search skip-link sr-only visually-hidden""".split()  # noqa: SIM905
+    navbar navbox navigation pagination search skip-link sr-only visually-hidden""".split()
 )
 _KINDS = {
     **dict.fromkeys(("exercise", "exercises", "quiz"), Kind.EXERCISE),
