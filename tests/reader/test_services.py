@@ -6,6 +6,8 @@ import pytest
 
 from services.orchestrator.readers import Readers
 from services.orchestrator.routing import best_finding
+from services.reader.story_memory import Lesson, SentenceVectors, StoryMemory
+from services.reader.training.memory import embedded, learn
 from shared.errors import Invalid
 from shared.readings import Attempt, FailureMethod, Query, Reading
 
@@ -17,11 +19,20 @@ async def readers(suite):
     return Readers(suite.settings)
 
 
-async def test_the_story_memory_picks_a_sentence_of_the_story_or_a_taught_answer(readers):
+async def test_the_story_memory_picks_a_sentence_of_the_story(readers):
     reading = await readers.read(Query("Where did Tam live in winter?", STORY), "memory")
     assert (reading.answer, reading.passage) == (STORY[1], 1)
-    taught = ["Tam lived in the old mill in winter.", "The hill is made of chalk."]
-    reading = await readers.read(Query("Where did Tam live in winter?", STORY, taught), "memory")
+
+
+async def test_the_story_memory_gives_a_taught_answer_once_it_has_learned_it(suite):
+    lessons = [
+        Lesson("What is Tam's dog called?", STORY, "His dog is called Brisk."),
+        Lesson("What is the hill made of?", STORY, "It is made of chalk."),
+    ]
+    vectors = SentenceVectors("en", suite.settings)
+    memory = StoryMemory("en", vectors, learn(lessons, await embedded(lessons, vectors), epochs=100))
+    taught = [lesson.answer for lesson in lessons]
+    reading = await memory.read(Query("What name did Tam give his dog?", STORY, taught))
     assert (reading.answer, reading.passage) == (taught[0], None)
 
 
