@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
 TORCH := torch==2.13.0
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
@@ -10,13 +11,14 @@ install: .venv/installed
 # PyPI's torch for Linux brings gigabytes of CUDA, so the CPU build is tried first.
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --retries 0 --index-url https://download.pytorch.org/whl/cpu $(TORCH) \
-		|| $(BIN)/pip install --quiet $(TORCH)
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(BIN)/pip install --quiet --no-compile --retries 0 --index-url https://download.pytorch.org/whl/cpu $(TORCH) \
+		|| $(BIN)/pip install --quiet --no-compile $(TORCH)
+	$(BIN)/pip install --quiet uv
+	$(INSTALL) .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+	$(INSTALL) '.[dev]'
 	touch $@
 
 redis:
