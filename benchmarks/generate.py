@@ -72,7 +72,7 @@ def _korean(client: Client, rows: list[Row]) -> dict[str, float]:
             [" ".join(token.form for token in kiwi().tokenize(text)) for text in texts]
             for texts in (questions, [row["question"] for row in rows])
         )
-        return BLEU(tokenize="none", max_ngram_order=order).corpus_score(ours, [theirs]).score
+        return float(BLEU(tokenize="none", max_ngram_order=order).corpus_score(ours, [theirs]).score)
 
     questions = written(client, [prompt(row) for row in rows])
     figures = {f"ko_bleu{order}": bleu(questions, order) for order in (1, 2, 3, 4)}

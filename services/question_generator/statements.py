@@ -9,13 +9,13 @@ _MIN_CHARS, _MAX_CHARS = 10, 420
 
 _ENGLISH = frozenset(
     """the of and is are was were to that it for with as by from on at be has have had this which or not its
-    their they can into than when because an""".split()  # noqa: SIM905
+    their they can into than when because an""".split()
 )
 # The commonest words of other languages in the Latin alphabet, less those that are English too.
 _FOREIGN = frozenset(
     """le la les des du de est et une un dans sont qui que el los las es y en una por con del se il di che è
     della per um uma não são da das dos der die und ist ein eine nicht mit von den zu im het een van och är
-    att på og er jest się w z na ve bir bu dan yang adalah dari và là của ja ovat""".split()  # noqa: SIM905
+    att på og er jest się w z na ve bir bu dan yang adalah dari và là của ja ovat""".split()
 )
 _WORD = re.compile(r"[^\W\d_]+")
 

@@ -70,9 +70,9 @@ def rule_confidence(question: Sequence[str]) -> float:
     unanchored = not re.search(f"{TOPIC}|이/JKS |이란/JX |이/VCP 라고/EC ", text)
     open_ended = re.search(r"무엇/NP 이/JKS 있/V|아니/VCN ᆫ/ETM 것/", text)
     # "…한 것은 무엇인가?" fits too many things unless it says a good deal about them.
-    open_ended = open_ended or (text.endswith(f"것/NNB {_IS_WHAT}") and len(question) < _TELLING)
+    thin = text.endswith(f"것/NNB {_IS_WHAT}") and len(question) < _TELLING
     anecdotal = re.search("[었았]/EP 는가/EF", text) and not re.search("/S[LN] |누구/|언제/|왜/", text)
-    return _DOUBTFUL if unanchored or open_ended or anecdotal or len(question) > _RAMBLING else 1.0
+    return _DOUBTFUL if unanchored or open_ended or thin or anecdotal or len(question) > _RAMBLING else 1.0
 
 
 def _reason(frame: _Frame) -> Iterator[str]:
