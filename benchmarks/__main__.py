@@ -2,6 +2,8 @@
 
 import json
 import pkgutil
+import signal
+import sys
 import tempfile
 from pathlib import Path
 
@@ -46,6 +48,8 @@ BENCHMARKS = {
 @click.option("--limit", type=click.IntRange(1), help="Measure on a sample of this many rows of each set.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of a table.")
 def main(name: str, data: Path, split: str, limit: int | None, as_json: bool) -> None:
+    # Leaving by an exception stops the suite's Redis too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     figures: dict[str, float] = {}
     try:
         with tempfile.TemporaryDirectory(prefix="nextq-benchmark-") as folder:

@@ -33,10 +33,10 @@ MENTIONS_GC = (
 )
 MENTIONS_SET_DAEMON = "You can make a daemon thread by calling setDaemon(true) on it before it starts."
 
-STRUCTURES = [
-    ("stack", "스택이란 무엇인가요?", "나중에 넣은 데이터를 먼저 꺼내는 후입선출 자료구조입니다."),
-    ("push", "스택에 데이터를 넣는 연산은 무엇인가요?", "push 연산으로 스택에 데이터를 넣습니다."),
-    ("hash", "해시 충돌이란 무엇인가요?", "서로 다른 키가 같은 해시 값을 갖는 것입니다."),
+PLANTS = [
+    ("what", "광합성이란 무엇인가요?", "식물이 빛 에너지를 이용해 양분을 만드는 과정입니다."),
+    ("where", "광합성은 세포의 어디에서 일어나나요?", "광합성은 세포의 엽록체에서 일어납니다."),
+    ("water", "증산 작용이란 무엇인가요?", "잎의 기공으로 물이 수증기가 되어 빠져나가는 현상입니다."),
 ]
 
 
@@ -60,13 +60,11 @@ def test_figure_one_of_the_paper(teacher, new_course, said, spared, still_asked)
 
 
 def test_korean_in_decomposed_form(teacher, new_course):
-    said = (
-        "스택은 마지막에 넣은 것을 가장 먼저 꺼내는 구조이고, 스택에 데이터를 넣을 때는 push 연산을 씁니다."
-    )
-    quiz = Quiz(teacher, new_course(STRUCTURES), "민아")
+    said = "식물이 햇빛으로 양분을 만드는 과정이에요. 광합성은 세포 속 엽록체에서 일어나요."
+    quiz = Quiz(teacher, new_course(PLANTS), "민아")
     result = quiz.answer(unicodedata.normalize("NFD", said))
     assert (result.grade.verdict, result.answer) == (grade_pb2.VERDICT_RIGHT, said)
-    assert pass_the_rest(quiz) == (["hash"], ["push"])
+    assert pass_the_rest(quiz) == (["water"], ["where"])
 
 
 def test_a_false_claim_in_the_same_words_covers_nothing(teacher, new_course):
