@@ -82,7 +82,8 @@ def _held_back(index: BankIndex, allowed: Mask) -> Mask:
     if not index.generated.any():
         return index.generated
     waiting: Mask = np.isin(index.topic_numbers, index.topic_numbers[allowed & ~index.generated])
-    return index.generated & waiting
+    waiting &= index.generated
+    return waiting
 
 
 def _distinct(index: BankIndex, scores: Floats, allowed: Mask, done: Mask) -> Iterator[int]:
