@@ -1,6 +1,7 @@
 """Every RPC, found by reflection, against every credential that must not open it."""
 
 import stat
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def statuses(address, credential, **fields):
                 }
                 request = message_factory.GetMessageClass(method.input_type)(**known).SerializeToString()
                 call = channel.stream_stream(f"/{service}/{method.name}")(iter([request]), 30, metadata)
+                with suppress(grpc.RpcError):
+                    list(call)  # A call has no status until its replies are read.
                 found[service, method.name] = call.code().name
     assert found
     return found
