@@ -13,6 +13,7 @@ from shared.lazy import Lazy
 from shared.limits import checked_text
 from shared.models.model import Model
 from shared.models.recipes import built
+from shared.models.results import RecentResults
 from shared.models.seq2seq import Seq2Seq
 from shared.readings import MAX_BATCH, MAX_QUESTION_CHARS, Query, Reader, ReaderKind, Reading
 from shared.settings import Settings
@@ -25,6 +26,7 @@ MAX_TAUGHT_ANSWERS = 2000
 class Readers:
     def __init__(self, settings: Settings) -> None:
         self._loaded: Lazy[tuple[ReaderKind, Language], Reader] = Lazy(partial(_load, settings=settings))
+        self._recent: RecentResults[Reading] = RecentResults()
 
     async def read(self, queries: Sequence[Query], kind: ReaderKind, *, background: bool) -> list[Reading]:
         if len(queries) > MAX_BATCH:
@@ -32,7 +34,7 @@ class Readers:
 
         async def read(query: Query) -> Reading:
             reader = await self._loaded.get((kind, language_for(query)))
-            return await reader.read(query, background=background)
+            return await self._recent.get((kind, query), partial(reader.read, query, background=background))
 
         return await asyncio.gather(*map(read, [_checked(query) for query in queries]))
 

@@ -13,6 +13,7 @@ from services.reader_failure_classifier.features import language_of_reading
 from services.reader_failure_classifier.recalibration import CalibrationHandler
 from shared.errors import Invalid
 from shared.lazy import Lazy
+from shared.models.results import RecentResults
 from shared.readings import MAX_BATCH, Assessment, Attempt, FailureMethod
 from shared.rpc.calls import Context
 from shared.rpc.server import serve
@@ -25,6 +26,7 @@ class Assessor:
     def __init__(self, settings: Settings) -> None:
         self._max_failure = settings.max_failure
         self._classifiers: Lazy[Language, Classifier] = Lazy(partial(load_classifier, settings=settings))
+        self._recent: RecentResults[float] = RecentResults()
 
     async def assess(self, attempts: Sequence[Attempt], method: FailureMethod) -> list[Assessment]:
         if len(attempts) > MAX_BATCH:
@@ -33,7 +35,8 @@ class Assessor:
         # One at a time, so that a learner's call gets its turn between those of a large batch.
         for attempt in attempts:
             classifier = await self._classifiers.get(language_of_reading(attempt.reading))
-            probability = await asyncio.to_thread(classifier.failure_probability, attempt, method)
+            work = partial(asyncio.to_thread, classifier.failure_probability, attempt, method)
+            probability = await self._recent.get((method, attempt), work)
             assessments.append(Assessment(probability, trusted=probability <= self._max_failure))
         return assessments
 

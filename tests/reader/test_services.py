@@ -9,6 +9,7 @@ from services.orchestrator.routing import best_finding
 from services.reader.story_memory import Lesson, SentenceVectors, StoryMemory
 from services.reader.training.memory import embedded, learn
 from shared.errors import Invalid
+from shared.models.results import RecentResults
 from shared.readings import Attempt, FailureMethod, Query, Reading
 
 STORY = ["Tam kept six goats on the hill. The goats ate thistles.", "In winter Tam moved to the old mill."]
@@ -67,3 +68,14 @@ async def test_every_method_gives_a_probability(readers, method):
 async def test_a_reading_by_an_unknown_model_is_refused(readers):
     with pytest.raises(Invalid, match="It knows: careful-en"):
         await readers.assess([Attempt("Who?", Reading(model="other", answer="Tam"))])
+
+
+async def test_only_the_same_question_on_the_same_text_is_not_worked_out_again():
+    recent, calls = RecentResults(), []
+
+    async def work():
+        calls.append(None)
+        return float(len(calls) - 1)
+
+    asked = [Query("Who?", STORY), Query("Who?", STORY[:1]), Query("Why?", STORY), Query("Who?", list(STORY))]
+    assert [await recent.get(query, work) for query in asked] == [0, 1, 2, 0]
