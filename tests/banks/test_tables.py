@@ -30,9 +30,26 @@ def test_korean_encodings(encoding):
     assert pairs(bank) == [("한국의 수도는 어디인가요?", "서울입니다")]
 
 
-def test_western_apostrophe_is_not_taken_for_korean():
-    bank = read("bank.csv", "question,answer\nWhat’s a café?,It’s a shop\n".encode("cp1252"))
-    assert pairs(bank) == [("What’s a café?", "It’s a shop")]
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp949", "중국 물 CPU는 It’s 20°C ① 水"),
+        ("cp1252", "It’s café ação AÇÃO Größe süß ¡Él «Été» µm"),
+        ("utf-16-le", "plain 서울"),
+        ("utf-16-be", "plain 서울"),
+    ],
+)
+def test_one_word_tells_the_encoding(encoding, words):
+    for word in words.split():
+        assert pairs(read("a.csv", f"question,answer\nWhat?,{word}\n".encode(encoding))) == [("What?", word)]
+
+
+@pytest.mark.parametrize(
+    "cell", ["Мир и Москва".encode("cp1251"), "café ".encode() + b"\xe9", b"\xbc\xad\xbf\xef\xbf"]
+)
+def test_another_or_a_mixed_encoding_is_refused(cell):
+    with pytest.raises(Invalid, match="Save it as UTF-8"):
+        read("a.csv", b"question,answer\nWhat?," + cell)
 
 
 def test_code_survives():
