@@ -47,7 +47,7 @@ services:
     ports: ["${NEXTQ_PUBLISH_HOST:-127.0.0.1}:${NEXTQ_PORT:-7470}:7470"]
     volumes: [keys:/data, redis-socket:/run/redis]
     networks: [suite, public]
-    healthcheck: {<<: *health, test: [CMD, nextq-health, "7470"]}
+    healthcheck: {<<: *health, test: [CMD, nextq-health, orchestrator]}
     depends_on:
       redis: {condition: service_healthy}
       retriever: {condition: service_healthy}
@@ -60,31 +60,31 @@ services:
     <<: *service
     command: [serve, retriever]
     volumes: [keys:/data, redis-socket:/run/redis]
-    healthcheck: {<<: *health, test: [CMD, nextq-health, "7471"]}
+    healthcheck: {<<: *health, test: [CMD, nextq-health, retriever]}
     depends_on:
       redis: {condition: service_healthy}
 
   similarity-scorer:
     <<: *service
     command: [serve, similarity-scorer]
-    healthcheck: {<<: *health, test: [CMD, nextq-health, "7472"]}
+    healthcheck: {<<: *health, test: [CMD, nextq-health, similarity-scorer]}
 
   reader:
     <<: *service
     command: [serve, reader]
-    healthcheck: {<<: *health, test: [CMD, nextq-health, "7473"]}
+    healthcheck: {<<: *health, test: [CMD, nextq-health, reader]}
 
   reader-failure-classifier:
     <<: *service
     command: [serve, reader-failure-classifier]
-    healthcheck: {<<: *health, test: [CMD, nextq-health, "7474"]}
+    healthcheck: {<<: *health, test: [CMD, nextq-health, reader-failure-classifier]}
 
   question-generator:
     <<: *service
     command: [serve, question-generator]
     # Where services share cores, a quiz turn must get them first.
     cpu_shares: 128
-    healthcheck: {<<: *health, test: [CMD, nextq-health, "7475"]}
+    healthcheck: {<<: *health, test: [CMD, nextq-health, question-generator]}
 
   web:
     <<: *service
@@ -97,7 +97,7 @@ services:
     # It passes on its callers' credentials, and holds no key of its own.
     volumes: []
     networks: [suite, public]
-    healthcheck: {<<: *health, test: [CMD, nextq-health, "7476", /healthz]}
+    healthcheck: {<<: *health, test: [CMD, nextq-health, web]}
     depends_on:
       samples: {condition: service_completed_successfully}
 
@@ -105,11 +105,12 @@ services:
   samples:
     <<: *service
     restart: "no"
+    environment: {NEXTQ_URL: "orchestrator:7470"}
     entrypoint: [sh, -euc]
     command:
       - |
         if [ -e /data/samples-loaded ]; then exit; fi
-        export NEXTQ_URL=orchestrator:7470 NEXTQ_KEY="$$(cat /data/teacher.key)"
+        export NEXTQ_KEY="$$(head -n 1 /data/teacher.key)"
         cd /usr/local/lib/python3*/site-packages/services/cli/samples
         nextq import computing-en.csv --course sample
         nextq import computing-ko.csv --course sample-ko

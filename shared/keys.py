@@ -1,5 +1,7 @@
 """The suite's secrets: given as settings, or made at first start and kept in private files."""
 
+import hmac
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -12,18 +14,32 @@ TEACHER_KEY_FILE = "teacher.key"
 MIN_KEY_LENGTH = 16
 
 
-def teacher_key(settings: Settings) -> str:
-    return _checked("teacher", settings.teacher_key or _stored(Path(settings.data_dir, TEACHER_KEY_FILE)))
+class KeyRing:
+    """One key, or several while it is being replaced. All are accepted, and the first is the one to send."""
+
+    def __init__(self, kind: str, listed: str) -> None:
+        self._keys = [key.strip() for key in re.split(r"[,\n]+", listed.strip())]
+        if not all(len(key) >= MIN_KEY_LENGTH and key.isascii() and key.isprintable() for key in self._keys):
+            raise Invalid(
+                f"Each {kind} key must be at least {MIN_KEY_LENGTH} printable ASCII characters, with no comma."
+            )
+        self.first = self._keys[0]
+
+    def accepts(self, credential: str) -> bool:
+        return any(hmac.compare_digest(credential.encode(), key.encode()) for key in self._keys)
+
+
+def teacher_keys(settings: Settings) -> KeyRing:
+    return KeyRing("teacher", settings.teacher_key or _stored(Path(settings.data_dir, TEACHER_KEY_FILE)))
+
+
+def suite_keys(settings: Settings) -> KeyRing:
+    return KeyRing("suite", settings.suite_key or _stored(Path(settings.data_dir, "suite.key")))
 
 
 def suite_key(settings: Settings) -> str:
-    return _checked("suite", settings.suite_key or _stored(Path(settings.data_dir, "suite.key")))
-
-
-def _checked(kind: str, key: str) -> str:
-    if len(key) < MIN_KEY_LENGTH or not (key.isascii() and key.isprintable()):
-        raise Invalid(f"The {kind} key must be at least {MIN_KEY_LENGTH} printable ASCII characters.")
-    return key
+    """The key that this service shows to the others."""
+    return suite_keys(settings).first
 
 
 def _stored(path: Path) -> str:
@@ -33,4 +49,4 @@ def _stored(path: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             print(f"nqk_{secrets.token_urlsafe(32)}", file=draft, flush=True)
             path.hardlink_to(draft.name)
-    return path.read_text().strip()
+    return path.read_text()

@@ -12,6 +12,8 @@ from platformdirs import user_cache_dir, user_data_dir
 
 from shared.errors import Invalid
 
+LOOPBACK = "127.0.0.1"
+
 
 class Service(StrEnum):
     """The servers, in the order of their ports."""
@@ -34,7 +36,7 @@ class Service(StrEnum):
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
-    host: Annotated[str, Meta(description="Address to listen on.")] = "127.0.0.1"
+    host: Annotated[str, Meta(description="Address to listen on.")] = LOOPBACK
     port: Annotated[
         int, Meta(ge=1, le=65500, description="The public port. The other services take the next ones.")
     ] = 7470
@@ -42,8 +44,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         int, Meta(ge=0, le=65500, description="First Prometheus port, one per service. 0 turns metrics off.")
     ] = 7480
     service_host: Annotated[
-        str, Meta(description="Where services find each other; {service} stands for a service's name.")
-    ] = "127.0.0.1"
+        str,
+        Meta(
+            description="Where services find each other: a name, in which {service} stands for a service's, "
+            "or IPv4 addresses with commas."
+        ),
+    ] = LOOPBACK
     public_url: Annotated[
         str,
         Meta(
@@ -54,6 +60,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     allowed_origins: Annotated[
         str, Meta(description="Sites whose pages may call the HTTP API, separated by commas, or *.")
     ] = ""
+    tls_cert: Annotated[
+        str, Meta(description="A PEM certificate chain. With it, both public ports take only TLS.")
+    ] = ""
+    tls_key: Annotated[str, Meta(description="The certificate's PEM private key.")] = ""
     redis_url: Annotated[
         str, Meta(description="Redis or Valkey to use. Without it, `nextq serve` runs a private one.")
     ] = ""
@@ -83,7 +93,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         float, Meta(gt=0, lt=1, description="An answer likelier than this to be wrong is not shown.")
     ] = 0.2
     teacher_key: Annotated[
-        str, Meta(description="The teacher key. Without it, one is made in the data folder.")
+        str,
+        Meta(
+            description="The teacher key, or several with commas. Without it, one is made in the data folder."
+        ),
     ] = ""
     suite_key: Annotated[
         str, Meta(description="The key that services show each other. Made the same way.")
@@ -118,7 +131,27 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     def address(self, service: Service) -> str:
         """Where other services call `service`."""
-        return join_address(self.service_host.replace("{service}", service), self.port + service.port_offset)
+        hosts = self.service_host.replace("{service}", service).split(",")
+        addresses = [join_address(host.strip(), self.inner_port(service)) for host in hosts]
+        return f"ipv4:{','.join(addresses)}" if len(hosts) > 1 else addresses[0]
+
+    @property
+    def has_tls(self) -> bool:
+        return bool(self.tls_cert or self.tls_key)
+
+    def inner_port(self, service: Service) -> int:
+        """The port for calls from inside the suite.
+
+        With TLS, the orchestrator opens a plain one after the last service's: its certificate does not name
+        its address inside the suite, and Kubernetes' probes cannot speak TLS.
+        """
+        is_extra = service is Service.ORCHESTRATOR and self.has_tls
+        return self.port + (len(Service) if is_extra else service.port_offset)
+
+    @property
+    def inner_host(self) -> str:
+        """Where that plain port listens: off the network, unless the services are on other hosts."""
+        return LOOPBACK if self.service_host == LOOPBACK else self.host
 
     def weights(self, shipped: Path) -> Path:
         """The user's retrained copy of a shipped weights file, if there is one."""

@@ -9,7 +9,7 @@ import click
 from nextq import Client, paged
 from nextq.v1.course_pb2 import ListCoursesRequest
 from shared.errors import Invalid, NotFound, Unavailable
-from shared.keys import TEACHER_KEY_FILE
+from shared.keys import TEACHER_KEY_FILE, KeyRing
 from shared.settings import Settings
 
 ADDRESS_FILE = "address"
@@ -32,12 +32,13 @@ def connect(key: str = "") -> Client:
         raise Unavailable(
             f"No suite is running from {settings.data_dir}. Start `nextq serve`, or set NEXTQ_URL."
         )
-    key = key or os.environ.get("NEXTQ_KEY") or settings.teacher_key
-    # The key in the data folder belongs to this machine's suite, and is sent to no other.
+    key = key or os.environ.get("NEXTQ_KEY", "")
+    # The key in the settings or the data folder belongs to this machine's suite, and is sent to no other.
     if not key and ("NEXTQ_URL" not in os.environ or _is_local(url)):
-        key = _read(Path(settings.data_dir, TEACHER_KEY_FILE))
+        listed = settings.teacher_key or _read(Path(settings.data_dir, TEACHER_KEY_FILE))
+        key = listed and KeyRing("teacher", listed).first
     if not key or not (key.isascii() and key.isprintable()):
-        raise Invalid("Set NEXTQ_KEY to the suite's teacher key.")
+        raise Invalid("Set NEXTQ_KEY to a teacher key.")
     return click.get_current_context().with_resource(Client(url, key))
 
 

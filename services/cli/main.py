@@ -27,6 +27,7 @@ COMMANDS = {
     "quiz": "quiz:quiz",
     "grade": "grade:grade",
     "learner": "learners:learner",
+    "key": "keys:key",
     "report": "report:report",
     "review": "review:review",
     "taught": "review:taught",

@@ -46,9 +46,7 @@ class PrivateRedis:
     def start(self) -> subprocess.Popen[bytes]:
         options = {**_OPTIONS, "unixsocket": str(self._socket)}
         command = [self._program, *(part for name, value in options.items() for part in (f"--{name}", value))]
-        process = subprocess.Popen(
-            command, cwd=self._folder, stdin=subprocess.DEVNULL, start_new_session=True
-        )
+        process = subprocess.Popen(command, cwd=self._folder, stdin=subprocess.DEVNULL, process_group=0)
         while process.poll() is None:
             with suppress(redis.ConnectionError), _client(self._socket) as client:
                 client.ping()

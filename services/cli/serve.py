@@ -69,7 +69,7 @@ def _run_suite(settings: Settings) -> None:
     with Suite(settings) as suite:
         key = "the one given" if settings.teacher_key else f"in {settings.data_dir}/{TEACHER_KEY_FILE}"
         status_console.print(
-            f"nextq is ready: pages at {suite.web_url}, gRPC at {suite.address}. The teacher key is {key}.",
+            f"nextq is ready: pages at {suite.web_url}, gRPC at {suite.public_address}. The teacher key is {key}.",
             soft_wrap=True,
         )
         while not stop.wait(1):

@@ -17,29 +17,32 @@ from msgspec.structs import replace
 from services.cli.connection import ADDRESS_FILE
 from services.cli.private_redis import PrivateRedis
 from shared.errors import Unavailable, WrongState
-from shared.keys import suite_key, teacher_key
+from shared.keys import suite_keys, teacher_keys
 from shared.rpc.server import STOP_SECONDS, check_ports
-from shared.settings import Service, Settings, join_address
+from shared.settings import LOOPBACK, Service, Settings, join_address
 from shared.store.connection import check_store
+from shared.tls import Certificate
 
 QUIZ_SERVICES = (Service.ORCHESTRATOR, Service.RETRIEVER, Service.SIMILARITY_SCORER)
 
-_LOOPBACK = "127.0.0.1"
 _START_SECONDS = 120
 
 log = logging.getLogger(__name__)
 
 
 class Suite:
-    """A context manager. Inside it, every service is up and `address` takes calls."""
+    """A context manager. Inside it, every service is up and `address` takes calls without TLS."""
 
     def __init__(
         self, settings: Settings, services: Sequence[Service] = tuple(Service), output: IO[Any] | None = None
     ) -> None:
         self.settings, self._services, self._output = settings, services, output
-        self._host = _LOOPBACK if settings.host in ("0.0.0.0", "::") else settings.host
-        self.address = join_address(self._host, settings.port)
-        self.web_url = f"http://{join_address(self._host, settings.port + Service.WEB.port_offset)}"
+        self._host = LOOPBACK if settings.host in ("0.0.0.0", "::") else settings.host
+        self._plain_host = settings.inner_host if settings.has_tls else self._host
+        self.address = join_address(self._plain_host, settings.inner_port(Service.ORCHESTRATOR))
+        self.public_address = join_address(self._host, settings.port)
+        web_address = join_address(self._host, settings.port + Service.WEB.port_offset)
+        self.web_url = f"{'https' if settings.has_tls else 'http'}://{web_address}"
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._redis: PrivateRedis | None = None
         self._cleanup = ExitStack()
@@ -55,7 +58,7 @@ class Suite:
 
     @property
     def key(self) -> str:
-        return teacher_key(self.settings)
+        return teacher_keys(self.settings).first
 
     def revive(self) -> None:
         """Start again whatever has died, and wait until it serves."""
@@ -82,7 +85,10 @@ class Suite:
             ) from None
         for service in self._services:
             check_ports(service, self._settings_of(service))
-        teacher_key(self.settings), suite_key(self.settings)
+        # Each of these fails here, in plain words, rather than in a child's log.
+        teacher_keys(self.settings), suite_keys(self.settings)
+        if self.settings.has_tls:
+            Certificate(self.settings)
         if not self.settings.redis_url:
             self._redis = PrivateRedis(folder / "redis")
             cleanup.callback(self._redis.remove_socket)
@@ -102,8 +108,8 @@ class Suite:
     def _settings_of(self, service: Service) -> Settings:
         """Only the public ports follow --host."""
         if service is Service.WEB:
-            return replace(self.settings, service_host=self._host)
-        return self.settings if service.is_public else replace(self.settings, host=_LOOPBACK)
+            return replace(self.settings, service_host=self._plain_host)
+        return self.settings if service.is_public else replace(self.settings, host=LOOPBACK)
 
     def _spawn(self, service: Service) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
@@ -111,12 +117,13 @@ class Suite:
             env=self._settings_of(service).environment(),
             stdin=subprocess.PIPE,
             stderr=self._output,
-            start_new_session=True,
+            # Its own group, so that Ctrl-C reaches only us. Our session, as Linux weighs priorities within one.
+            process_group=0,
         )
 
     def _await(self, service: Service) -> None:
         """A service opens its port once it is ready for calls."""
-        address = (self._host if service.is_public else _LOOPBACK, self.settings.port + service.port_offset)
+        address = (self._host if service.is_public else LOOPBACK, self.settings.port + service.port_offset)
         give_up = time.monotonic() + _START_SECONDS
         while self.processes[service].poll() is None and time.monotonic() < give_up:
             with suppress(OSError), socket.create_connection(address, timeout=1):
@@ -142,8 +149,8 @@ def on_free_ports(settings: Settings) -> Settings:
         # Below the range from which the system hands out ports for outgoing connections.
         moved = replace(
             settings,
-            host=_LOOPBACK,
-            service_host=_LOOPBACK,
+            host=LOOPBACK,
+            service_host=LOOPBACK,
             port=random.SystemRandom().randrange(10_000, 30_000),
             metrics_port=0,
         )

@@ -8,16 +8,21 @@ from cachetools import LRUCache
 
 from services.orchestrator.learners import now
 from shared.errors import Forbidden, Overloaded, Unauthenticated
-from shared.keys import teacher_key
+from shared.keys import teacher_keys
 from shared.limits import checked_id
-from shared.rpc.calls import same_secret
 from shared.settings import Settings
-from shared.store import tokens
+from shared.store import course_keys, tokens
 from shared.store.connection import Store
 from shared.store.courses import Course, Courses
 
 LEARNER_SERVICES = frozenset(f"nextq.v1.{name}Service" for name in ("Quiz", "Ask", "Referral", "Progress"))
 """Every other service is for teachers, so one that is added later starts out closed to learners."""
+
+SUITE_WIDE = tuple(
+    f"/nextq.v1.{start}"
+    for start in ("KeyService/", "BackupService/", "CourseService/CreateCourse", "CourseService/DeleteCourse")
+)
+"""The methods that a course key cannot call, even for its own course."""
 
 _BURST_SECONDS = 10
 
@@ -33,8 +38,9 @@ _caller: ContextVar[Caller] = ContextVar("caller")
 
 class Access:
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._teacher_key, self._rate = teacher_key(settings), settings.rate_limit
+        self._teacher_keys, self._rate = teacher_keys(settings), settings.rate_limit
         self._courses, self._tokens = Courses(store), tokens.Tokens(store)
+        self._course_keys = course_keys.CourseKeys(store)
         self._busy_until: LRUCache[tuple[str, str], float] = LRUCache(100_000)
 
     async def authorize(self, method: str, credential: str) -> None:
@@ -42,7 +48,7 @@ class Access:
             raise Unauthenticated(
                 "Send the header `authorization: Bearer KEY`, with a teacher key or a learner token."
             )
-        if same_secret(credential, self._teacher_key):
+        if self._teacher_keys.accepts(credential):
             _caller.set(Caller())
         elif credential.startswith(tokens.PREFIX):
             course, learner_id = await self._tokens.holder(credential, now())
@@ -50,8 +56,19 @@ class Access:
                 raise Forbidden("This call needs a teacher key, and that is a learner token.")
             self._limit_rate((course.uid, learner_id))
             _caller.set(Caller(course, learner_id))
+        elif credential.startswith(course_keys.PREFIX):
+            course = await self._course_keys.course_opened_by(credential)
+            if method.startswith(SUITE_WIDE):
+                raise Forbidden(
+                    f"This call needs the suite's teacher key. That key opens only {course.id!r}."
+                )
+            _caller.set(Caller(course))
         else:
             raise Unauthenticated("This key is not valid.")
+
+    @property
+    def only_course(self) -> Course | None:
+        return _caller.get().course
 
     @property
     def is_teacher(self) -> bool:

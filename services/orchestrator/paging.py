@@ -1,7 +1,7 @@
 """Pages of list calls."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Protocol, TypeVar
 
 import msgspec
@@ -49,3 +49,13 @@ def page(items: Sequence[tuple[Cursor, Item]], size: int) -> tuple[list[Item], s
     if len(taken) == len(items):
         return taken, ""
     return taken, base64.urlsafe_b64encode(msgspec.msgpack.encode(items[len(taken) - 1][0])).decode()
+
+
+async def first_page(items: AsyncIterator[tuple[Cursor, Item]], size: int) -> tuple[list[Item], str]:
+    """As `page`, taking no more items than it needs."""
+    found = []
+    async for item in items:
+        found.append(item)
+        if len(found) > size:
+            break
+    return page(found, size)

@@ -5,6 +5,7 @@ from services.orchestrator.handlers.bank import BankHandler
 from services.orchestrator.handlers.course import CourseHandler
 from services.orchestrator.handlers.draft import DraftHandler
 from services.orchestrator.handlers.grading import GradingHandler
+from services.orchestrator.handlers.key import KeyHandler
 from services.orchestrator.handlers.learner import LearnerHandler
 from services.orchestrator.handlers.progress import ProgressHandler
 from services.orchestrator.handlers.quiz import QuizHandler
@@ -28,6 +29,7 @@ HANDLERS = (
     ReferralHandler,
     ReportHandler,
     ProgressHandler,
+    KeyHandler,
 )
 
 

@@ -22,6 +22,7 @@ from services.web.routes import missing
 from shared.rpc.peers import CHANNEL_OPTIONS
 from shared.rpc.server import STOP_SECONDS, check_ports
 from shared.settings import Service, Settings, join_address
+from shared.tls import Certificate
 
 _PAGES = (quiz, asking, courses, reports, questions, imports, texts, drafts, queue, links)
 
@@ -64,6 +65,9 @@ async def run(settings: Settings) -> None:
             access_log=False,
             timeout_graceful_shutdown=STOP_SECONDS,
         )
+        if settings.has_tls:
+            config.load()
+            config.ssl = Certificate(settings).for_http()
         server = uvicorn.Server(config)
         # Once it has stopped, uvicorn raises the signal again, which would end the process as a failure.
         for number in (signal.SIGTERM, signal.SIGINT):

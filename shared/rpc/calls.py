@@ -1,7 +1,6 @@
 """What happens around every call that a service takes: admission, access, deadline, errors and metrics."""
 
 import asyncio
-import hmac
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -14,6 +13,7 @@ from prometheus_client import Counter, Gauge, Histogram
 
 from nextq.client import OWN_ERROR
 from shared.errors import NextqError, Overloaded, Unauthenticated
+from shared.keys import KeyRing
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
@@ -33,15 +33,11 @@ _MAX_DETAIL = 600
 log = logging.getLogger(__name__)
 
 
-def same_secret(given: str, expected: str) -> bool:
-    return hmac.compare_digest(given.encode(), expected.encode())
-
-
-def require_key(key: str) -> Authorize:
-    """Admit only callers that hold `key`, as internal services do."""
+def require_key(keys: KeyRing) -> Authorize:
+    """Admit only callers that hold one of the keys, as internal services do."""
 
     async def authorize(_method: str, credential: str) -> None:
-        if not same_secret(credential, key):
+        if not keys.accepts(credential):
             raise Unauthenticated("This service is internal. Call the orchestrator's API instead.")
 
     return authorize

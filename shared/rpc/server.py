@@ -14,9 +14,10 @@ from grpc_reflection.v1alpha import reflection
 from prometheus_client import start_http_server
 
 from shared.errors import Unavailable
-from shared.keys import suite_key
+from shared.keys import suite_keys
 from shared.rpc.calls import Authorize, CallGuard, require_key
 from shared.settings import Service, Settings, join_address
+from shared.tls import Certificate
 
 STOP_SECONDS = 10
 
@@ -25,6 +26,9 @@ _OPTIONS = [
     ("grpc.so_reuseport", 0),
     # Clients look up new replicas only when a connection closes. Calls in progress may finish.
     ("grpc.max_connection_age_ms", 60_000),
+    # Callers ping to find a frozen replica. By default a server hangs up on one that pings this often.
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000),
+    ("grpc.keepalive_permit_without_calls", 1),
 ]
 
 log = logging.getLogger(__name__)
@@ -37,7 +41,7 @@ async def serve(
 
     Without `authorize` the service is internal, and admits only the suite's key.
     """
-    guard = CallGuard(authorize or require_key(suite_key(settings)), settings.max_calls)
+    guard = CallGuard(authorize or require_key(suite_keys(settings)), settings.max_calls)
     # Internal messages can name every question that a learner has met, so they may be large.
     sizes = [] if authorize else [("grpc.max_receive_message_length", 64 << 20)]
     server = grpc.aio.server(interceptors=[guard], options=[*_OPTIONS, *sizes])
@@ -50,7 +54,11 @@ async def serve(
 
     check_ports(service, settings)
     address = join_address(settings.host, settings.port + service.port_offset)
-    server.add_insecure_port(address)
+    if service.is_public and settings.has_tls:
+        server.add_secure_port(address, Certificate(settings).for_grpc())
+        server.add_insecure_port(join_address(settings.inner_host, settings.inner_port(service)))
+    else:
+        server.add_insecure_port(address)
     if settings.metrics_port:
         start_http_server(settings.metrics_port + service.port_offset, settings.host)
     stop = asyncio.Event()
@@ -66,17 +74,20 @@ async def serve(
 
 def check_ports(service: Service, settings: Settings) -> None:
     """Fail with the system's reason, which gRPC would not give, if the service cannot listen."""
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    for first, flag in ((settings.port, "--port"), (settings.metrics_port, "--metrics-port")):
-        if not first:
-            continue
-        port = first + service.port_offset
+    wanted = [(settings.host, settings.port + service.port_offset, "--port")]
+    if settings.inner_port(service) != wanted[0][1]:
+        wanted.append((settings.inner_host, settings.inner_port(service), "--port"))
+    if settings.metrics_port:
+        wanted.append((settings.host, settings.metrics_port + service.port_offset, "--metrics-port"))
+    for host, port, flag in wanted:
         try:
-            socket.create_server((settings.host, port), family=family).close()
+            socket.create_server(
+                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            ).close()
         except OSError as error:
             reason = (error.strerror or str(error)).partition(" (while")[0]
             raise Unavailable(
-                f"The {service} cannot listen on {join_address(settings.host, port)}: {reason}. "
+                f"The {service} cannot listen on {join_address(host, port)}: {reason}. "
                 f"Stop what is using it, or choose another {flag}."
             ) from None
 

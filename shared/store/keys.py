@@ -27,6 +27,7 @@ class CoursePart(StrEnum):
     REVIEW = "review"
     REVIEW_CHANGES = "review-changes"
     VERSIONS = "versions"
+    KEYS = "keys"
 
 
 class LearnerPart(StrEnum):

@@ -1,15 +1,11 @@
 """Learner tokens. A token names its course and learner; only a hash of its secret is stored."""
 
-import base64
-import hashlib
-import secrets
 from datetime import datetime
-
-import msgspec
 
 from shared.errors import NotFound, Unauthenticated
 from shared.store.connection import Store
 from shared.store.courses import Course, Courses
+from shared.store.credentials import claimed_names, digest, new_credential
 from shared.store.keys import LearnerPart, LearnerRef
 
 PREFIX = "nql_"
@@ -34,23 +30,20 @@ class Tokens:
     async def create(self, course: Course, learner_id: str, expires: datetime) -> str:
         """A new token for a learner who is enrolled."""
         learner = course.learner(learner_id)
-        names = base64.urlsafe_b64encode(msgspec.msgpack.encode((course.id, learner_id))).decode().rstrip("=")
-        token = f"{PREFIX}{names}.{secrets.token_urlsafe(24)}"
+        token = new_credential(PREFIX, course.id, learner_id)
         keys = [learner.key(LearnerPart.TOKENS), learner.key(LearnerPart.LOG)]
-        if not await self._store.run(_ADD, keys, [f"{_digest(token)} {expires.timestamp()}", MAX_TOKENS]):
+        if not await self._store.run(_ADD, keys, [f"{digest(token)} {expires.timestamp()}", MAX_TOKENS]):
             raise NotFound(f"The learner {learner_id!r} was deleted.")
         return token
 
     async def holder(self, token: str, now: datetime) -> tuple[Course, str]:
         """The course and learner that a token is good for."""
         unknown = Unauthenticated("This token is not valid. It may have been revoked: ask for a new one.")
-        try:
-            names = base64.urlsafe_b64decode(token.removeprefix(PREFIX).partition(".")[0] + "==")
-            course_id, learner_id = msgspec.msgpack.decode(names, type=tuple[str, str])
-        except (ValueError, msgspec.DecodeError):
-            raise unknown from None
+        if len(names := claimed_names(token, PREFIX)) != 2:
+            raise unknown
+        course_id, learner_id = names
         course = await self._courses.find(course_id)
-        expiry = (await self._expiries(course.learner(learner_id))).get(_digest(token)) if course else None
+        expiry = (await self._expiries(course.learner(learner_id))).get(digest(token)) if course else None
         if course is None or expiry is None:
             raise unknown
         if expiry <= now.timestamp():
@@ -65,8 +58,4 @@ class Tokens:
 
     async def _expiries(self, learner: LearnerRef) -> dict[str, float]:
         entries = await self._store.call("lrange", learner.key(LearnerPart.TOKENS), 0, -1)
-        return {digest.decode(): float(expiry) for digest, expiry in map(bytes.split, entries)}
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+        return {stored.decode(): float(expiry) for stored, expiry in map(bytes.split, entries)}

@@ -50,11 +50,9 @@ def test_a_prepared_folder_serves_as_the_cache(tmp_path, monkeypatch):
 
 
 def test_the_health_check_tells_a_live_service_from_a_missing_one(suite, fresh_settings):
-    def check(*arguments):
-        command = [sys.executable, ROOT / "deploy/health.py", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True).returncode
+    def check(service, settings):
+        command = [sys.executable, ROOT / "deploy/health.py", service]
+        return subprocess.run(command, env=settings.environment(), capture_output=True).returncode
 
-    web = suite.settings.port + Service.WEB.port_offset
-
-    assert (check(suite.settings.port), check(web, "/healthz")) == (0, 0)
-    assert (check(fresh_settings().port), check(web, "/no-such-page")) == (1, 1)
+    for service in (Service.ORCHESTRATOR, Service.WEB):
+        assert (check(service, suite.settings), check(service, fresh_settings())) == (0, 1)

@@ -26,9 +26,11 @@ def uses_redis(service):
 
 @pytest.fixture(scope="module", params=["", "own-redis"], ids=["with-redis", "own-redis"])
 def manifests(request):
-    if not shutil.which("kubectl"):
-        pytest.skip("needs kubectl")
-    text = subprocess.check_output(["kubectl", "kustomize", ROOT / "deploy/kubernetes" / request.param])
+    return kustomized(ROOT / "deploy/kubernetes" / request.param)
+
+
+def kustomized(folder):
+    text = subprocess.check_output(["kubectl", "kustomize", folder])
     return {(item["kind"], item["metadata"]["name"]): item for item in yaml.safe_load_all(text)}
 
 
@@ -37,7 +39,7 @@ def test_compose_runs_and_checks_each_service(service):
     container = COMPOSE[service]
 
     assert container["command"] == ["serve", service]
-    assert container["healthcheck"]["test"][2] == str(port_of(service))
+    assert container["healthcheck"]["test"][2] == service
     assert ("redis-socket:/run/redis" in container["volumes"]) == uses_redis(service)
     published = [int(port.rpartition(":")[2]) for port in container.get("ports", [])]
     assert published == ([port_of(service)] if service.is_public else [])
@@ -105,6 +107,26 @@ def test_network_policies_allow_the_suites_own_calls_and_no_others(manifests):
         *(("orchestrator", service) for service in Service if not service.is_public),
         *((service, "redis") for service in Service if uses_redis(service) and "redis" in pods),
     }
+
+
+def test_the_tls_component_moves_probes_and_inner_calls_to_the_plain_port(tmp_path):
+    folder = Path(shutil.copytree(ROOT / "deploy/kubernetes", tmp_path / "kubernetes"))
+    with (folder / "kustomization.yaml").open("a") as file:
+        file.write("components: [tls]\n")
+    manifests = kustomized(folder)
+    policies = [item["spec"] for (kind, _), item in manifests.items() if kind == "NetworkPolicy"]
+    pods = {service: manifests["Deployment", service]["spec"]["template"] for service in Service}
+    plain = {"name": "", "containerPort": Settings(tls_cert="x").inner_port(Service.ORCHESTRATOR)}
+    orchestrator, web = pods[Service.ORCHESTRATOR], pods[Service.WEB]
+
+    for service, pod in pods.items():
+        variables = {each["name"] for each in pod["spec"]["containers"][0]["env"]}
+        assert ("NEXTQ_TLS_CERT" in variables) == service.is_public
+        assert admits(policies, "ingress", orchestrator, pod, plain) == (pod is web)
+    assert admits(policies, "egress", web, orchestrator, plain)
+    for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
+        assert orchestrator["spec"]["containers"][0][probe]["grpc"]["port"] == plain["containerPort"]
+        assert web["spec"]["containers"][0][probe]["httpGet"]["scheme"] == "HTTPS"
 
 
 def main_port(pod):

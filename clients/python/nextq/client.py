@@ -15,6 +15,7 @@ from nextq.v1 import (
     course_pb2_grpc,
     draft_pb2_grpc,
     grading_pb2_grpc,
+    key_pb2_grpc,
     learner_pb2_grpc,
     progress_pb2_grpc,
     quiz_pb2_grpc,
@@ -71,6 +72,7 @@ class Client:
         self.referrals = review_pb2_grpc.ReferralServiceStub(self.channel)
         self.reports = report_pb2_grpc.ReportServiceStub(self.channel)
         self.progress = progress_pb2_grpc.ProgressServiceStub(self.channel)
+        self.keys = key_pb2_grpc.KeyServiceStub(self.channel)
         self.grading = grading_pb2_grpc.GradingServiceStub(self.channel)
 
     def upsert_questions(self, course_id: str, questions: Iterable[Question]) -> bank_pb2.BankChange:

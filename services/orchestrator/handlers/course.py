@@ -35,6 +35,8 @@ class CourseHandler(CourseServiceServicer):
         return to_message({"course": course}, pb.UpdateCourseResponse)
 
     async def ListCourses(self, request: pb.ListCoursesRequest, context: Context) -> pb.ListCoursesResponse:
+        if own := self._access.only_course:
+            return to_message({"courses": [own]}, pb.ListCoursesResponse)
         size = page_size(request)
         ids = await self._courses.ids(cursor(request, ""), size + 1)
         courses, token = page([(course_id, await self._courses.find(course_id)) for course_id in ids], size)

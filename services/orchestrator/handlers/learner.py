@@ -1,3 +1,4 @@
+from collections.abc import AsyncIterator
 from datetime import timedelta
 
 import msgspec
@@ -6,7 +7,7 @@ from nextq.v1 import learner_pb2 as pb
 from nextq.v1.learner_pb2_grpc import LearnerServiceServicer
 from services.orchestrator.learners import now
 from services.orchestrator.overruling import overrule_skip, overrule_verdict
-from services.orchestrator.paging import cursor, page, page_size
+from services.orchestrator.paging import cursor, first_page, page, page_size
 from services.orchestrator.parts import Parts
 from shared.errors import Invalid
 from shared.grades import Verdict
@@ -52,22 +53,14 @@ class LearnerHandler(LearnerServiceServicer):
         self, request: pb.ListLearnersRequest, context: Context
     ) -> pb.ListLearnersResponse:
         course, size = await self._access.course(request.course_id), page_size(request)
-        found = []
-        async for learner_id, standing in self._learners.standings(course, cursor(request, "")):
-            tokens = await self._tokens.count_active(course.learner(learner_id), now())
-            found.append(
-                (
-                    learner_id,
-                    {
-                        "id": learner_id,
-                        "progress": standing.progress(course.settings),
-                        "active_tokens": tokens,
-                    },
-                )
-            )
-            if len(found) > size:
-                break
-        learners, token = page(found, size)
+
+        async def listed() -> AsyncIterator[tuple[str, dict[str, object]]]:
+            async for learner_id, standing in self._learners.standings(course, cursor(request, "")):
+                tokens = await self._tokens.count_active(course.learner(learner_id), now())
+                progress = standing.progress(course.settings)
+                yield learner_id, {"id": learner_id, "progress": progress, "active_tokens": tokens}
+
+        learners, token = await first_page(listed(), size)
         return to_message({"learners": learners, "next_page_token": token}, pb.ListLearnersResponse)
 
     async def ListLog(self, request: pb.ListLogRequest, context: Context) -> pb.ListLogResponse:

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class CourseServiceStub:
-    """Courses and their settings. Needs a teacher key.
+    """Courses and their settings. Needs a teacher key; a course key cannot create or delete one.
     """
 
     def __init__(self, channel):
@@ -63,7 +63,7 @@ class CourseServiceStub:
 
 
 class CourseServiceServicer:
-    """Courses and their settings. Needs a teacher key.
+    """Courses and their settings. Needs a teacher key; a course key cannot create or delete one.
     """
 
     def CreateCourse(self, request, context):
@@ -88,7 +88,7 @@ class CourseServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListCourses(self, request, context):
-        """In order of id.
+        """In order of id. A course key sees only its own course.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -138,7 +138,7 @@ def add_CourseServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class CourseService:
-    """Courses and their settings. Needs a teacher key.
+    """Courses and their settings. Needs a teacher key; a course key cannot create or delete one.
     """
 
     @staticmethod

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class CourseServiceStub:
-    """Courses and their settings. Needs a teacher key."""
+    """Courses and their settings. Needs a teacher key; a course key cannot create or delete one."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -40,13 +40,13 @@ class CourseServiceStub:
     UpdateCourse: _grpc.UnaryUnaryMultiCallable[_course_pb2.UpdateCourseRequest, _course_pb2.UpdateCourseResponse]
     """Replaces all of a course's settings."""
     ListCourses: _grpc.UnaryUnaryMultiCallable[_course_pb2.ListCoursesRequest, _course_pb2.ListCoursesResponse]
-    """In order of id."""
+    """In order of id. A course key sees only its own course."""
     DeleteCourse: _grpc.UnaryUnaryMultiCallable[_course_pb2.DeleteCourseRequest, _course_pb2.DeleteCourseResponse]
     """Deletes the course with everything in it, its learners' logs and tokens too. If it fails, repeat it."""
 
 @_typing.type_check_only
 class CourseServiceAsyncStub(CourseServiceStub):
-    """Courses and their settings. Needs a teacher key."""
+    """Courses and their settings. Needs a teacher key; a course key cannot create or delete one."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateCourse: _aio.UnaryUnaryMultiCallable[_course_pb2.CreateCourseRequest, _course_pb2.CreateCourseResponse]  # type: ignore[assignment]
@@ -56,12 +56,12 @@ class CourseServiceAsyncStub(CourseServiceStub):
     UpdateCourse: _aio.UnaryUnaryMultiCallable[_course_pb2.UpdateCourseRequest, _course_pb2.UpdateCourseResponse]  # type: ignore[assignment]
     """Replaces all of a course's settings."""
     ListCourses: _aio.UnaryUnaryMultiCallable[_course_pb2.ListCoursesRequest, _course_pb2.ListCoursesResponse]  # type: ignore[assignment]
-    """In order of id."""
+    """In order of id. A course key sees only its own course."""
     DeleteCourse: _aio.UnaryUnaryMultiCallable[_course_pb2.DeleteCourseRequest, _course_pb2.DeleteCourseResponse]  # type: ignore[assignment]
     """Deletes the course with everything in it, its learners' logs and tokens too. If it fails, repeat it."""
 
 class CourseServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Courses and their settings. Needs a teacher key."""
+    """Courses and their settings. Needs a teacher key; a course key cannot create or delete one."""
 
     @_abc_1.abstractmethod
     def CreateCourse(
@@ -93,7 +93,7 @@ class CourseServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _course_pb2.ListCoursesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_course_pb2.ListCoursesResponse, _abc.Awaitable[_course_pb2.ListCoursesResponse]]:
-        """In order of id."""
+        """In order of id. A course key sees only its own course."""
 
     @_abc_1.abstractmethod
     def DeleteCourse(

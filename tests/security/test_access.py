@@ -1,43 +1,23 @@
 """Every RPC, found by reflection, against every credential that must not open it."""
 
 import stat
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-import grpc
 import pytest
-from google.protobuf import descriptor_pool, message_factory
-from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 from nextq import Client, Quiz
-from nextq.v1 import learner_pb2
-from services.orchestrator.access import LEARNER_SERVICES
+from nextq.v1 import key_pb2, learner_pb2
+from services.orchestrator.access import LEARNER_SERVICES, SUITE_WIDE
 from shared.settings import Service
 from tests.calls import refused, token_for
+from tests.security.reflection import statuses
 
 TIDES = [("tides", "What causes the tides?", "The pull of the Moon and the Sun.")]
 
 
-def statuses(address, credential, **fields):
-    """The status of every nextq method at an address, called with whichever of `fields` its request has."""
-    metadata = [("authorization", f"Bearer {credential}")] if credential else []
-    found = {}
-    with grpc.insecure_channel(address) as channel:
-        database = ProtoReflectionDescriptorDatabase(channel)
-        pool = descriptor_pool.DescriptorPool(database)
-        for service in (name for name in database.get_services() if name.startswith("nextq.")):
-            for method in pool.FindServiceByName(service).methods:
-                known = {
-                    key: value for key, value in fields.items() if key in method.input_type.fields_by_name
-                }
-                request = message_factory.GetMessageClass(method.input_type)(**known).SerializeToString()
-                call = channel.stream_stream(f"/{service}/{method.name}")(iter([request]), 30, metadata)
-                with suppress(grpc.RpcError):
-                    list(call)  # A call has no status until its replies are read.
-                found[service, method.name] = call.code().name
-    assert found
-    return found
+def key_for(teacher, course):
+    return teacher.keys.CreateKey(key_pb2.CreateKeyRequest(course_id=course)).secret
 
 
 def test_no_bad_credential_opens_anything(suite, teacher, new_course):
@@ -46,7 +26,8 @@ def test_no_bad_credential_opens_anything(suite, teacher, new_course):
     revoked = token_for(teacher, course, "bo")
     teacher.learners.RevokeTokens(learner_pb2.RevokeTokensRequest(course_id=course, learner_id="bo"))
     forged = token_for(teacher, course, "cy")[:-4] + "AAAA"
-    for credential in ("", "guess", "nql_", "nql_!!.x", expired, revoked, forged):
+    forged_key = key_for(teacher, course)[:-4] + "AAAA"
+    for credential in ("", "guess", "nql_", "nql_!!.x", "nqc_", expired, revoked, forged, forged_key):
         assert set(statuses(suite.address, credential, course_id=course).values()) == {"UNAUTHENTICATED"}
 
 
@@ -57,6 +38,20 @@ def test_a_token_opens_one_learner_in_one_course(suite, teacher, new_course):
         assert set(statuses(suite.address, token, **target).values()) == {"PERMISSION_DENIED"}
     for (service, _), status in statuses(suite.address, token, course_id=course, learner_id="ann").items():
         assert (status == "PERMISSION_DENIED") == (service not in LEARNER_SERVICES)
+
+
+def test_a_course_key_opens_one_course(suite, teacher, new_course):
+    course, other = new_course(TIDES), new_course(TIDES)
+    key = key_for(teacher, course)
+    elsewhere = statuses(suite.address, key, course_id=other, learner_id="ann")
+    # These three name no course.
+    assert {method for (_, method), status in elsewhere.items() if status != "PERMISSION_DENIED"} == {
+        "ListCourses",
+        "GradeAnswer",
+        "WriteQuestions",
+    }
+    for (service, method), status in statuses(suite.address, key, course_id=course, learner_id="ann").items():
+        assert (status == "PERMISSION_DENIED") == f"/{service}/{method}".startswith(SUITE_WIDE)
 
 
 @pytest.mark.parametrize("service", [service for service in Service if not service.is_public])
