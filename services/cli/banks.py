@@ -1,28 +1,27 @@
 """`nextq import` and `nextq export`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
 import msgspec
-from rich.progress import Progress
 
 from nextq import Client
 from nextq.client import new_request_id
 from nextq.v1 import bank_pb2
 from services.cli.connection import chosen_course, connect, course_option
-from services.cli.courses import ensure_course
-from services.cli.output import console, counted, json_option, print_json, status_console
-from shared.banks.reading import BankFile, ImportOptions, read_bank
+from services.cli.output import console, counted, json_option, print_json
+from services.cli.uploading import file_content, file_name, progress_bar
+from shared.banks.reading import ImportOptions, ImportReport, read_bank
 from shared.errors import Invalid
-from shared.limits import MAX_UPLOAD_BYTES
+from shared.rpc.translate import from_message
 
 _SKIPS_SHOWN = 50
 
 
 @click.command("import")
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
 @click.option(
     "--course",
     "-c",
@@ -39,73 +38,64 @@ _SKIPS_SHOWN = 50
 @click.option("--id-column", default="", help="The same, for ids.")
 @click.option("--separator", default="", help="What parts a question from its answer in plain text.")
 @json_option
-def import_bank(file: IO[bytes], course_id: str | None, dry_run: bool, as_json: bool, **options: str) -> None:
+def import_bank(file: Path, course_id: str | None, dry_run: bool, as_json: bool, **options: str) -> None:
     """Add a file's questions to a course, all or none. FILE may be - for standard input."""
-    name = "" if file.name == "<stdin>" else Path(file.name).name
-    data = file.read(MAX_UPLOAD_BYTES + 1)
-    # Reading it here first means that a broken file leaves no empty course behind.
-    bank = read_bank(name, data, ImportOptions(**options))
-    report = {
-        "format": bank.format,
-        "found": bank.found,
-        "usable": len(bank.questions),
-        "skipped": bank.skipped,
-        "ignored": bank.ignored,
-    }
-    if not as_json:
-        _print_report(bank, dry_run)
-    if not dry_run:
-        if not bank.questions:
-            raise Invalid("The file has no usable questions, so nothing was imported.")
-        if not (course_id := course_id or Path(name).stem):
-            raise Invalid("Name the course with --course.")
-        change = send_bank(connect(), course_id, name, data, bank_pb2.ImportOptions(**options))
-        report |= {
-            "course": course_id,
-            "added": change.added,
-            "updated": change.updated,
-            "unchanged": change.unchanged,
-        }
+    name, data = "" if file == Path("-") else file_name(file.name), file_content(file)
+    summary: dict[str, object] = {}
+
+    def tell(report: ImportReport) -> None:
+        summary.update(msgspec.structs.asdict(report))
         if not as_json:
-            console.print(
-                f"Course {course_id}: {change.added:,} added, "
-                f"{change.updated:,} updated, {change.unchanged:,} unchanged."
-            )
+            _print_report(report, dry_run)
+
+    if dry_run:
+        tell(read_bank(name, data, ImportOptions(**options)).report())
+    elif course_id := course_id or Path(name).stem:
+        change = send_bank(connect(), course_id, name, data, bank_pb2.ImportOptions(**options), tell)
+        counts = {kind: getattr(change, kind) for kind in ("added", "updated", "unchanged")}
+        summary.update(course=course_id, **counts)
+        if not as_json:
+            console.print(f"Course {course_id}: {', '.join(f'{n:,} {kind}' for kind, n in counts.items())}.")
+    else:
+        raise Invalid("Name the course with --course.")
     if as_json:
-        print_json(msgspec.to_builtins(report))
+        print_json(msgspec.to_builtins(summary))
 
 
 def send_bank(
-    client: Client, course_id: str, name: str, data: bytes, options: bank_pb2.ImportOptions
+    client: Client,
+    course_id: str,
+    name: str,
+    data: bytes,
+    options: bank_pb2.ImportOptions,
+    tell: Callable[[ImportReport], None] = lambda report: None,
 ) -> bank_pb2.BankChange:
-    ensure_course(client, course_id)
+    """Import a file, with a progress bar. A missing course is made."""
     first = bank_pb2.ImportBankRequest(
-        course_id=course_id, request_id=new_request_id(), file_name=name, options=options
+        course_id=course_id, request_id=new_request_id(), file_name=name, options=options, create_course=True
     )
-    change = bank_pb2.BankChange()
-    with Progress(console=status_console, transient=True, disable=not status_console.is_terminal) as progress:
-        bar = progress.add_task("Loading models", total=None)
-        for reply in client.import_bank(first, data):
+    replies, change = client.import_bank(first, data), bank_pb2.BankChange()
+    tell(from_message(next(replies).report, ImportReport))
+    with progress_bar("Loading models") as show:
+        for reply in replies:
             if reply.HasField("change"):
                 change = reply.change
             elif reply.progress.total:
-                progress.update(
-                    bar, description="Indexing", completed=reply.progress.done, total=reply.progress.total
-                )
+                show(description="Indexing", completed=reply.progress.done, total=reply.progress.total)
     return change
 
 
-def _print_report(bank: BankFile, preview: bool) -> None:
+def _print_report(report: ImportReport, preview: bool) -> None:
     console.print(
-        f"Found {counted(bank.found, 'question')} ({bank.format}): "
-        f"{len(bank.questions):,} usable, {len(bank.skipped):,} skipped."
+        f"Found {counted(report.found, 'question')} ({report.format}): "
+        f"{report.usable:,} usable, {report.skipped_count:,} skipped."
     )
-    for kind, items, style in (("Skipped", bank.skipped, "yellow"), ("Ignored", bank.ignored, "dim")):
+    for kind, items, style in (("Skipped", report.skipped, "yellow"), ("Ignored", report.ignored, "dim")):
         for item in items[:_SKIPS_SHOWN]:
             console.print(f"  {kind} {item.place}: {item.reason}", style=style)
         if len(items) > _SKIPS_SHOWN:
-            console.print("  ... --json lists them all.", style=style)
-    for question in bank.questions[:3] if preview else ():
+            console.print("  ... --dry-run --json lists them all.", style=style)
+    for question in report.preview if preview else ():
         console.print(f"\nQ: {question.text}\nA: {' | '.join(question.references)}", style="dim")
 
 

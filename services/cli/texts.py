@@ -1,6 +1,5 @@
 """`nextq add` and `nextq text`."""
 
-import os
 import sys
 from collections import Counter
 from itertools import groupby
@@ -8,18 +7,16 @@ from pathlib import Path
 
 import click
 import grpc
-from rich.progress import Progress
 
 from nextq import Client, paged
 from nextq.client import new_request_id
 from nextq.v1 import text_pb2 as pb
 from services.cli.connection import chosen_course, connect, course_option
-from services.cli.courses import ensure_course
 from services.cli.main import BAD_INPUT
-from services.cli.output import console, counted, json_option, print_json, print_table, status_console
+from services.cli.output import console, counted, json_option, print_json, print_table
+from services.cli.uploading import file_content, file_name, progress_bar
 from shared.documents.formats import ENDINGS, FORMATS, checked_name
 from shared.errors import Invalid
-from shared.limits import MAX_UPLOAD_BYTES
 
 
 @click.command()
@@ -69,26 +66,13 @@ def add(
 
 def send_text(client: Client, first: pb.AddTextRequest, data: bytes) -> pb.TextChange:
     """Add one text, with a progress bar. A missing course is made once the file proves readable."""
-    first.request_id = new_request_id()
-    try:
-        return _sent(client, first, data)
-    except grpc.RpcError as error:
-        if error.code() is not grpc.StatusCode.NOT_FOUND:
-            raise
-    _sent(client, pb.AddTextRequest(name=first.name, format=first.format, dry_run=True), data)
-    ensure_course(client, first.course_id)
-    return _sent(client, first, data)
-
-
-def _sent(client: Client, first: pb.AddTextRequest, data: bytes) -> pb.TextChange:
-    change = pb.TextChange()
-    with Progress(console=status_console, transient=True, disable=not status_console.is_terminal) as progress:
-        bar = progress.add_task("Reading", total=None)
+    first.request_id, first.create_course, change = new_request_id(), True, pb.TextChange()
+    with progress_bar("Reading") as show:
         for reply in client.add_text(first, data):
             if (step := reply.WhichOneof("update")) == "result":
                 change = reply.result
             elif step and (count := getattr(reply, step)).total:
-                progress.update(bar, description=step.title(), completed=count.done, total=count.total)
+                show(description=step.title(), completed=count.done, total=count.total)
     return change
 
 
@@ -99,11 +83,7 @@ def named_files(files: tuple[Path, ...], name: str) -> list[tuple[str, Path]]:
         raise Invalid("--name is for one file at a time.")
     if not name and Path("-") in files:
         raise Invalid("Give the text on standard input a --name, such as notes.md.")
-    # A name from an old archive may not be UTF-8.
-    named = [
-        (checked_name(name or os.fsencode(own).decode(errors="replace")), path)
-        for own, path in dict.fromkeys(named)
-    ]
+    named = [(checked_name(name or file_name(own)), path) for own, path in dict.fromkeys(named)]
     if repeated := [each for each, count in Counter(each for each, _ in named).items() if count > 1]:
         raise Invalid(
             f"Two files are called {repeated[0]}, and one would replace the other. "
@@ -121,16 +101,6 @@ def _in_folder(folder: Path) -> list[tuple[str, Path]]:
     if not shown:
         raise Invalid(f"{click.format_filename(folder)} holds no .txt, .md, .html, .pdf or .docx file.")
     return [(path.relative_to(folder).as_posix(), path) for path in sorted(shown)]
-
-
-def file_content(path: Path) -> bytes:
-    with click.open_file(path, "rb") as file:
-        data: bytes = file.read(MAX_UPLOAD_BYTES + 1)
-    if len(data) > MAX_UPLOAD_BYTES:
-        raise Invalid(
-            f"The file is over {MAX_UPLOAD_BYTES >> 20} MiB. Split it, or save it without its pictures."
-        )
-    return data
 
 
 def _print_change(change: pb.TextChange) -> None:

@@ -12,11 +12,24 @@ from shared.errors import Invalid
 from shared.limits import MAX_BANK_QUESTIONS, MAX_LABEL_CHARS, MAX_UPLOAD_BYTES, checked_text
 from shared.questions import Question
 
-__all__ = ["BankFile", "ImportOptions", "SkippedItem", "read_bank"]
+__all__ = ["BankFile", "ImportOptions", "ImportReport", "SkippedItem", "read_bank"]
 
 MAX_LINES = 4_000_000
 # Gaps, templates and compression all make more text than the file holds.
 MAX_CHARS = 100_000_000
+_PREVIEWED = 3
+
+
+class ImportReport(msgspec.Struct, frozen=True, kw_only=True):
+    """The fields are described in protos/nextq/v1/bank.proto."""
+
+    format: str
+    found: int
+    usable: int
+    skipped_count: int
+    skipped: list[SkippedItem]
+    ignored: list[SkippedItem]
+    preview: list[Question]
 
 
 class BankFile(msgspec.Struct, frozen=True):
@@ -29,6 +42,18 @@ class BankFile(msgspec.Struct, frozen=True):
     @property
     def found(self) -> int:
         return len(self.questions) + len(self.skipped)
+
+    def report(self, listed: int | None = None) -> ImportReport:
+        """With at most `listed` skipped items, and as many ignored ones."""
+        return ImportReport(
+            format=self.format,
+            found=self.found,
+            usable=len(self.questions),
+            skipped_count=len(self.skipped),
+            skipped=self.skipped[:listed],
+            ignored=self.ignored[:listed],
+            preview=self.questions[:_PREVIEWED],
+        )
 
 
 def read_bank(file_name: str, data: bytes, options: ImportOptions) -> BankFile:

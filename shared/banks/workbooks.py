@@ -64,12 +64,11 @@ def _sheets(data: bytes) -> list[tuple[str, bool, list[Row]]]:
 def _rows(sheet: Any, several: bool) -> Iterator[Row]:
     # The size that a sheet states is often wrong, and would cut rows off.
     sheet.reset_dimensions()
-    prefix = f"sheet “{sheet.title}”, " if several else ""
     # A workbook stores a repeated text once, and so must this.
     trimmed = cache(lambda text: unescape(text).strip())
     for n, row in enumerate(islice(sheet.iter_rows(), _MAX_ROWS), 1):
         if any(cells := [_shown(cell, trimmed) for cell in row[:MAX_COLUMNS]]):
-            yield f"{prefix}row {n}", cells
+            yield f"sheet “{sheet.title}”, row {n}" if several else f"row {n}", cells
 
 
 def _shown(cell: Any, trimmed: Callable[[str], str]) -> str:

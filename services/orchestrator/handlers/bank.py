@@ -3,10 +3,11 @@ from collections.abc import AsyncIterator
 
 from nextq.v1 import bank_pb2 as pb
 from nextq.v1.bank_pb2_grpc import BankServiceServicer
+from services.orchestrator.handlers.destinations import existing_course, new_course
 from services.orchestrator.handlers.streams import collected
 from services.orchestrator.paging import cursor, page, page_size
 from services.orchestrator.parts import Parts
-from shared.banks.reading import BankFile, ImportOptions, read_bank
+from shared.banks.reading import ImportOptions, read_bank
 from shared.banks.writing import write_bank
 from shared.errors import Invalid
 from shared.limits import checked_id, checked_text
@@ -15,13 +16,14 @@ from shared.rpc.calls import Context
 from shared.rpc.translate import from_message, to_message
 
 _PIECE_BYTES = 1 << 20
+_LEFT_OUT_SENT = 1000
 
 
 class BankHandler(BankServiceServicer):
     def __init__(self, parts: Parts) -> None:
         self._access, self._banks, self._editor = parts.access, parts.banks, parts.bank_editor
         self._references = parts.desk.references
-        self._retriever = parts.retriever
+        self._parts, self._retriever = parts, parts.retriever
 
     async def UpsertQuestions(
         self, request_iterator: AsyncIterator[pb.UpsertQuestionsRequest], context: Context
@@ -38,17 +40,16 @@ class BankHandler(BankServiceServicer):
         self, request_iterator: AsyncIterator[pb.ImportBankRequest], context: Context
     ) -> AsyncIterator[pb.ImportBankResponse]:
         first, *_ = messages = await collected(request_iterator)
-        course = None if first.dry_run else await self._access.course(first.course_id)
-        data, options = (
-            b"".join(message.data for message in messages),
-            from_message(first.options, ImportOptions),
-        )
+        course = await existing_course(self._parts, first)
+        data = b"".join(message.data for message in messages)
+        options = from_message(first.options, ImportOptions)
         bank = await asyncio.to_thread(read_bank, first.file_name, data, options)
-        yield to_message({"report": _report(bank)}, pb.ImportBankResponse)
-        if course is None:
+        yield to_message({"report": bank.report(_LEFT_OUT_SENT)}, pb.ImportBankResponse)
+        if first.dry_run:
             return
         if not bank.questions:
             raise Invalid("The file has no usable questions, so nothing was imported.")
+        course = course or await new_course(self._parts, first)
         await self._editor.check_no_id_clash(course, bank.questions)
         questions = await self._references.kept_in(course, bank.questions)
         change = await self._banks.upsert(course, questions, first.request_id)
@@ -115,15 +116,3 @@ class BankHandler(BankServiceServicer):
         found = zip(questions, await self._retriever.duplicates(course.bank, questions), strict=True)
         groups = [{"question_ids": ids} for q, ids in found if len(ids) > 1 and ids[0] == q.id]
         return to_message({"groups": groups, "next_page_token": token}, pb.ListDuplicatesResponse)
-
-
-def _report(bank: BankFile) -> dict[str, object]:
-    return {
-        "format": bank.format,
-        "found": bank.found,
-        "usable": len(bank.questions),
-        "skipped_count": len(bank.skipped),
-        "skipped": bank.skipped[:1000],
-        "ignored": bank.ignored[:1000],
-        "preview": bank.questions[:3],
-    }

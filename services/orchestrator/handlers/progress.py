@@ -4,9 +4,8 @@ from nextq.v1 import progress_pb2 as pb
 from nextq.v1.progress_pb2_grpc import ProgressServiceServicer
 from services.orchestrator.history import history
 from services.orchestrator.mastery import learner_report
-from services.orchestrator.paging import cursor, page_size
+from services.orchestrator.paging import cursor, first_page, page_size
 from services.orchestrator.parts import Parts
-from services.orchestrator.streamed_pages import first_page
 from shared.rpc.calls import Context
 from shared.rpc.translate import to_message
 

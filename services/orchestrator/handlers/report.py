@@ -6,9 +6,8 @@ from nextq.v1.report_pb2_grpc import ReportServiceServicer
 from services.orchestrator.class_report import ClassReport
 from services.orchestrator.marks import marks_file
 from services.orchestrator.mastery import reported_topics
-from services.orchestrator.paging import cursor, page_size
+from services.orchestrator.paging import cursor, first_page, page_size
 from services.orchestrator.parts import Parts
-from services.orchestrator.streamed_pages import first_page
 from shared.errors import Invalid
 from shared.rpc.calls import Context
 from shared.rpc.translate import to_message

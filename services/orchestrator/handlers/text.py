@@ -3,6 +3,7 @@ from contextlib import aclosing
 
 from nextq.v1 import text_pb2 as pb
 from nextq.v1.text_pb2_grpc import TextServiceServicer
+from services.orchestrator.handlers.destinations import existing_course, new_course
 from services.orchestrator.handlers.streams import collected
 from services.orchestrator.paging import cursor, page, page_size
 from services.orchestrator.parts import Parts
@@ -18,12 +19,13 @@ from shared.store.texts import described, text_changed
 class TextHandler(TextServiceServicer):
     def __init__(self, parts: Parts) -> None:
         self._access, self._texts, self._search = parts.access, parts.texts, parts.passage_search
+        self._parts = parts
 
     async def AddText(
         self, request_iterator: AsyncIterator[pb.AddTextRequest], context: Context
     ) -> AsyncIterator[pb.AddTextResponse]:
         first, *_ = messages = await collected(request_iterator)
-        course = None if first.dry_run else await self._access.course(first.course_id)
+        course = await existing_course(self._parts, first)
         data = b"".join(message.data for message in messages)
         messages.clear()
         async with aclosing(read_apart(first.name, data, first.format)) as updates:
@@ -32,9 +34,10 @@ class TextHandler(TextServiceServicer):
                     document = update
                 else:
                     yield _progress("reading", *update)
-        if course is None:
+        if first.dry_run:
             yield to_message({"result": {"text": described(document)}}, pb.AddTextResponse)
             return
+        course = course or await new_course(self._parts, first)
         change = await self._texts.put(course, document, first.request_id)
         yield to_message({"result": change}, pb.AddTextResponse)
         try:

@@ -110,6 +110,7 @@ class ImportBankRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
+    CREATE_COURSE_FIELD_NUMBER: _builtins.int
     course_id: _builtins.str
     """Every field but data is read from the first message."""
     request_id: _builtins.str
@@ -120,6 +121,8 @@ class ImportBankRequest(_message.Message):
     """Report only. course_id is not needed."""
     data: _builtins.bytes
     """The next piece of the file. A file may be up to 64 MiB."""
+    create_course: _builtins.bool
+    """Make the course if it does not exist, provided that the file has usable questions."""
     @_builtins.property
     def options(self) -> Global___ImportOptions: ...
     def __init__(
@@ -131,10 +134,11 @@ class ImportBankRequest(_message.Message):
         options: Global___ImportOptions | None = ...,
         dry_run: _builtins.bool = ...,
         data: _builtins.bytes = ...,
+        create_course: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course_id", b"course_id", "data", b"data", "dry_run", b"dry_run", "file_name", b"file_name", "options", b"options", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course_id", b"course_id", "create_course", b"create_course", "data", b"data", "dry_run", b"dry_run", "file_name", b"file_name", "options", b"options", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from nextq.v1 import bank_pb2 as nextq_dot_v1_dot_bank__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13nextq/v1/text.proto\x12\x08nextq.v1\x1a\x13nextq/v1/bank.proto\"\xa8\x01\n\nCourseText\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x15\n\rpassage_count\x18\x03 \x01(\x05\x12\x17\n\x0f\x63haracter_count\x18\x04 \x01(\x05\x12\x12\n\npage_count\x18\x05 \x01(\x05\x12\x18\n\x10unreadable_pages\x18\x06 \x03(\x05\x12\x0e\n\x06topics\x18\x07 \x03(\t\x12\x0e\n\x06\x64igest\x18\x08 \x01(\t\"\x93\x01\n\x07Passage\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\x05\x12\x0c\n\x04text\x18\x04 \x01(\t\x12#\n\x04kind\x18\x05 \x01(\x0e\x32\x15.nextq.v1.PassageKind\x12\r\n\x05topic\x18\x06 \x01(\t\x12\r\n\x05place\x18\x07 \x01(\t\x12\r\n\x05terms\x18\x08 \x03(\t\"t\n\x0e\x41\x64\x64TextRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x04 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x05 \x01(\x08\x12\x0c\n\x04\x64\x61ta\x18\x06 \x01(\x0c\"\x9c\x01\n\x0f\x41\x64\x64TextResponse\x12*\n\x07reading\x18\x01 \x01(\x0b\x32\x17.nextq.v1.IndexProgressH\x00\x12&\n\x06result\x18\x02 \x01(\x0b\x32\x14.nextq.v1.TextChangeH\x00\x12+\n\x08indexing\x18\x03 \x01(\x0b\x32\x17.nextq.v1.IndexProgressH\x00\x42\x08\n\x06update\"j\n\nTextChange\x12\"\n\x04text\x18\x01 \x01(\x0b\x32\x14.nextq.v1.CourseText\x12&\n\x07outcome\x18\x02 \x01(\x0e\x32\x15.nextq.v1.TextOutcome\x12\x10\n\x08revision\x18\x03 \x01(\x05\"L\n\x10ListTextsRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"Q\n\x11ListTextsResponse\x12#\n\x05texts\x18\x01 \x03(\x0b\x32\x14.nextq.v1.CourseText\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"4\n\x11\x44\x65leteTextRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x14\n\x12\x44\x65leteTextResponse\"]\n\x13ListPassagesRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"T\n\x14ListPassagesResponse\x12#\n\x08passages\x18\x01 \x03(\x0b\x32\x11.nextq.v1.Passage\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*\xc0\x01\n\x0bPassageKind\x12\x1c\n\x18PASSAGE_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12PASSAGE_KIND_PROSE\x10\x01\x12\x15\n\x11PASSAGE_KIND_LIST\x10\x02\x12\x16\n\x12PASSAGE_KIND_TABLE\x10\x03\x12\x15\n\x11PASSAGE_KIND_CODE\x10\x04\x12\x19\n\x15PASSAGE_KIND_EXERCISE\x10\x05\x12\x1a\n\x16PASSAGE_KIND_APPARATUS\x10\x06*z\n\x0bTextOutcome\x12\x1c\n\x18TEXT_OUTCOME_UNSPECIFIED\x10\x00\x12\x16\n\x12TEXT_OUTCOME_ADDED\x10\x01\x12\x19\n\x15TEXT_OUTCOME_REPLACED\x10\x02\x12\x1a\n\x16TEXT_OUTCOME_UNCHANGED\x10\x03\x32\xc3\x02\n\x0bTextService\x12G\n\x07\x41\x64\x64Text\x12\x18.nextq.v1.AddTextRequest\x1a\x19.nextq.v1.AddTextResponse\"\x03\x90\x02\x02(\x01\x30\x01\x12I\n\tListTexts\x12\x1a.nextq.v1.ListTextsRequest\x1a\x1b.nextq.v1.ListTextsResponse\"\x03\x90\x02\x01\x12L\n\nDeleteText\x12\x1b.nextq.v1.DeleteTextRequest\x1a\x1c.nextq.v1.DeleteTextResponse\"\x03\x90\x02\x02\x12R\n\x0cListPassages\x12\x1d.nextq.v1.ListPassagesRequest\x1a\x1e.nextq.v1.ListPassagesResponse\"\x03\x90\x02\x01\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13nextq/v1/text.proto\x12\x08nextq.v1\x1a\x13nextq/v1/bank.proto\"\xa8\x01\n\nCourseText\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x15\n\rpassage_count\x18\x03 \x01(\x05\x12\x17\n\x0f\x63haracter_count\x18\x04 \x01(\x05\x12\x12\n\npage_count\x18\x05 \x01(\x05\x12\x18\n\x10unreadable_pages\x18\x06 \x03(\x05\x12\x0e\n\x06topics\x18\x07 \x03(\t\x12\x0e\n\x06\x64igest\x18\x08 \x01(\t\"\x93\x01\n\x07Passage\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\x05\x12\x0c\n\x04text\x18\x04 \x01(\t\x12#\n\x04kind\x18\x05 \x01(\x0e\x32\x15.nextq.v1.PassageKind\x12\r\n\x05topic\x18\x06 \x01(\t\x12\r\n\x05place\x18\x07 \x01(\t\x12\r\n\x05terms\x18\x08 \x03(\t\"\x8b\x01\n\x0e\x41\x64\x64TextRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x04 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x05 \x01(\x08\x12\x0c\n\x04\x64\x61ta\x18\x06 \x01(\x0c\x12\x15\n\rcreate_course\x18\x07 \x01(\x08\"\x9c\x01\n\x0f\x41\x64\x64TextResponse\x12*\n\x07reading\x18\x01 \x01(\x0b\x32\x17.nextq.v1.IndexProgressH\x00\x12&\n\x06result\x18\x02 \x01(\x0b\x32\x14.nextq.v1.TextChangeH\x00\x12+\n\x08indexing\x18\x03 \x01(\x0b\x32\x17.nextq.v1.IndexProgressH\x00\x42\x08\n\x06update\"j\n\nTextChange\x12\"\n\x04text\x18\x01 \x01(\x0b\x32\x14.nextq.v1.CourseText\x12&\n\x07outcome\x18\x02 \x01(\x0e\x32\x15.nextq.v1.TextOutcome\x12\x10\n\x08revision\x18\x03 \x01(\x05\"L\n\x10ListTextsRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"Q\n\x11ListTextsResponse\x12#\n\x05texts\x18\x01 \x03(\x0b\x32\x14.nextq.v1.CourseText\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"4\n\x11\x44\x65leteTextRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"\x14\n\x12\x44\x65leteTextResponse\"]\n\x13ListPassagesRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"T\n\x14ListPassagesResponse\x12#\n\x08passages\x18\x01 \x03(\x0b\x32\x11.nextq.v1.Passage\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*\xc0\x01\n\x0bPassageKind\x12\x1c\n\x18PASSAGE_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12PASSAGE_KIND_PROSE\x10\x01\x12\x15\n\x11PASSAGE_KIND_LIST\x10\x02\x12\x16\n\x12PASSAGE_KIND_TABLE\x10\x03\x12\x15\n\x11PASSAGE_KIND_CODE\x10\x04\x12\x19\n\x15PASSAGE_KIND_EXERCISE\x10\x05\x12\x1a\n\x16PASSAGE_KIND_APPARATUS\x10\x06*z\n\x0bTextOutcome\x12\x1c\n\x18TEXT_OUTCOME_UNSPECIFIED\x10\x00\x12\x16\n\x12TEXT_OUTCOME_ADDED\x10\x01\x12\x19\n\x15TEXT_OUTCOME_REPLACED\x10\x02\x12\x1a\n\x16TEXT_OUTCOME_UNCHANGED\x10\x03\x32\xc3\x02\n\x0bTextService\x12G\n\x07\x41\x64\x64Text\x12\x18.nextq.v1.AddTextRequest\x1a\x19.nextq.v1.AddTextResponse\"\x03\x90\x02\x02(\x01\x30\x01\x12I\n\tListTexts\x12\x1a.nextq.v1.ListTextsRequest\x1a\x1b.nextq.v1.ListTextsResponse\"\x03\x90\x02\x01\x12L\n\nDeleteText\x12\x1b.nextq.v1.DeleteTextRequest\x1a\x1c.nextq.v1.DeleteTextResponse\"\x03\x90\x02\x02\x12R\n\x0cListPassages\x12\x1d.nextq.v1.ListPassagesRequest\x1a\x1e.nextq.v1.ListPassagesResponse\"\x03\x90\x02\x01\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,32 +41,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TEXTSERVICE'].methods_by_name['DeleteText']._serialized_options = b'\220\002\002'
   _globals['_TEXTSERVICE'].methods_by_name['ListPassages']._loaded_options = None
   _globals['_TEXTSERVICE'].methods_by_name['ListPassages']._serialized_options = b'\220\002\001'
-  _globals['_PASSAGEKIND']._serialized_start=1179
-  _globals['_PASSAGEKIND']._serialized_end=1371
-  _globals['_TEXTOUTCOME']._serialized_start=1373
-  _globals['_TEXTOUTCOME']._serialized_end=1495
+  _globals['_PASSAGEKIND']._serialized_start=1203
+  _globals['_PASSAGEKIND']._serialized_end=1395
+  _globals['_TEXTOUTCOME']._serialized_start=1397
+  _globals['_TEXTOUTCOME']._serialized_end=1519
   _globals['_COURSETEXT']._serialized_start=55
   _globals['_COURSETEXT']._serialized_end=223
   _globals['_PASSAGE']._serialized_start=226
   _globals['_PASSAGE']._serialized_end=373
-  _globals['_ADDTEXTREQUEST']._serialized_start=375
-  _globals['_ADDTEXTREQUEST']._serialized_end=491
-  _globals['_ADDTEXTRESPONSE']._serialized_start=494
-  _globals['_ADDTEXTRESPONSE']._serialized_end=650
-  _globals['_TEXTCHANGE']._serialized_start=652
-  _globals['_TEXTCHANGE']._serialized_end=758
-  _globals['_LISTTEXTSREQUEST']._serialized_start=760
-  _globals['_LISTTEXTSREQUEST']._serialized_end=836
-  _globals['_LISTTEXTSRESPONSE']._serialized_start=838
-  _globals['_LISTTEXTSRESPONSE']._serialized_end=919
-  _globals['_DELETETEXTREQUEST']._serialized_start=921
-  _globals['_DELETETEXTREQUEST']._serialized_end=973
-  _globals['_DELETETEXTRESPONSE']._serialized_start=975
-  _globals['_DELETETEXTRESPONSE']._serialized_end=995
-  _globals['_LISTPASSAGESREQUEST']._serialized_start=997
-  _globals['_LISTPASSAGESREQUEST']._serialized_end=1090
-  _globals['_LISTPASSAGESRESPONSE']._serialized_start=1092
-  _globals['_LISTPASSAGESRESPONSE']._serialized_end=1176
-  _globals['_TEXTSERVICE']._serialized_start=1498
-  _globals['_TEXTSERVICE']._serialized_end=1821
+  _globals['_ADDTEXTREQUEST']._serialized_start=376
+  _globals['_ADDTEXTREQUEST']._serialized_end=515
+  _globals['_ADDTEXTRESPONSE']._serialized_start=518
+  _globals['_ADDTEXTRESPONSE']._serialized_end=674
+  _globals['_TEXTCHANGE']._serialized_start=676
+  _globals['_TEXTCHANGE']._serialized_end=782
+  _globals['_LISTTEXTSREQUEST']._serialized_start=784
+  _globals['_LISTTEXTSREQUEST']._serialized_end=860
+  _globals['_LISTTEXTSRESPONSE']._serialized_start=862
+  _globals['_LISTTEXTSRESPONSE']._serialized_end=943
+  _globals['_DELETETEXTREQUEST']._serialized_start=945
+  _globals['_DELETETEXTREQUEST']._serialized_end=997
+  _globals['_DELETETEXTRESPONSE']._serialized_start=999
+  _globals['_DELETETEXTRESPONSE']._serialized_end=1019
+  _globals['_LISTPASSAGESREQUEST']._serialized_start=1021
+  _globals['_LISTPASSAGESREQUEST']._serialized_end=1114
+  _globals['_LISTPASSAGESRESPONSE']._serialized_start=1116
+  _globals['_LISTPASSAGESRESPONSE']._serialized_end=1200
+  _globals['_TEXTSERVICE']._serialized_start=1522
+  _globals['_TEXTSERVICE']._serialized_end=1845
 # @@protoc_insertion_point(module_scope)

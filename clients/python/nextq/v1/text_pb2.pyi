@@ -185,6 +185,7 @@ class AddTextRequest(_message.Message):
     FORMAT_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
+    CREATE_COURSE_FIELD_NUMBER: _builtins.int
     course_id: _builtins.str
     """Every field but data is read from the first message."""
     request_id: _builtins.str
@@ -199,6 +200,8 @@ class AddTextRequest(_message.Message):
     """Read the file and reply with the result, but store nothing. course_id is not needed."""
     data: _builtins.bytes
     """The next piece of the file. A file may be up to 64 MiB."""
+    create_course: _builtins.bool
+    """Make the course if it does not exist, provided that the file has readable text."""
     def __init__(
         self,
         *,
@@ -208,10 +211,11 @@ class AddTextRequest(_message.Message):
         format: _builtins.str = ...,
         dry_run: _builtins.bool = ...,
         data: _builtins.bytes = ...,
+        create_course: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["course_id", b"course_id", "data", b"data", "dry_run", b"dry_run", "format", b"format", "name", b"name", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["course_id", b"course_id", "create_course", b"create_course", "data", b"data", "dry_run", b"dry_run", "format", b"format", "name", b"name", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
