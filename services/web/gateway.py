@@ -23,6 +23,8 @@ _MESSAGE_MIB = 4
 _STREAM_MIB = (MAX_UPLOAD_BYTES >> 20) * 3 // 2
 """Base64 adds a third."""
 _MAX_DETAIL = 300
+_GRPC_ONLY = "nextq.v1.BackupService/"
+"""A backup has no limit on its size or its time, and a request here has both."""
 
 
 async def call(request: Request) -> Response:
@@ -34,7 +36,7 @@ async def call(request: Request) -> Response:
 
 
 async def _reply(request: Request) -> Response:
-    if not (method := METHODS.get(request.path_params["method"])):
+    if not (method := METHODS.get(path := request.path_params["method"])) or path.startswith(_GRPC_ONLY):
         raise NotFound("The public API has no such method.")
     # Cookies are never read here, so another site's page can call only with a credential that it holds.
     scheme, _, credential = request.headers.get("authorization", "").partition(" ")

@@ -13,10 +13,13 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from nextq.client import new_request_id
 from services.web.api import HTTP_STATUSES, Api
+from services.web.messages import in_korean
+from services.web.typesetting import typeset
 from services.web.wording import LANGUAGE_COOKIE, language_for, worded
 from shared.errors import Invalid, NextqError
 from shared.rpc.translate import from_message
 from shared.settings import Settings
+from shared.store import course_keys
 
 CREDENTIAL_COOKIE = "nextq_credential"
 """Its path is the teacher's pages or one learner's, so one browser can hold several."""
@@ -33,7 +36,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals["new_request_id"] = new_request_id
-_TEMPLATES.filters["percent"] = "{:.0%}".format
+_TEMPLATES.filters |= {"percent": "{:.0%}".format, "typeset": typeset}
 
 
 class Visit:
@@ -50,6 +53,15 @@ class Visit:
 
     def t(self, english: str, **values: object) -> str:
         return worded(self.language, english, **values)
+
+    def told(self, message: object) -> str:
+        """What the API said, in the visitor's language."""
+        return in_korean(str(message)) if self.language == "ko" else str(message)
+
+    @property
+    def has_course_key(self) -> bool:
+        """Such a key opens one course, and can neither create nor delete any."""
+        return self.api.credential.startswith(course_keys.PREFIX)
 
     def query(self, name: str) -> str:
         return self.request.query_params.get(name, "")

@@ -53,7 +53,7 @@ def test_every_public_method_is_offered_and_no_internal_one(call, suite, signed_
     assert {name for name in public if name.startswith("nextq.")} <= {path.split("/")[0] for path in METHODS}
     for path in METHODS:
         status = call(path.removeprefix("nextq.v1."), key="").status_code
-        assert status == (401 if path.split("/")[0] in public else 404), path
+        assert status == (401 if path.split("/")[0] in public - {"nextq.v1.BackupService"} else 404), path
 
 
 @pytest.mark.parametrize(

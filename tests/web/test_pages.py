@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from nextq.v1.bank_pb2 import GetQuestionRequest
 from nextq.v1.course_pb2 import GetCourseRequest
+from nextq.v1.key_pb2 import CreateKeyRequest
 from nextq.v1.learner_pb2 import ListLearnersRequest
 from nextq.v1.question_pb2 import Question
 from services.web.server import application
@@ -61,6 +62,37 @@ def test_only_a_teacher_key_opens_the_teacher_pages(visitor, new_course, token):
             assert visitor.get(f"/teach/{page}?course={course_id}", headers=headers).status_code == status, (
                 page
             )
+
+
+def test_a_course_key_opens_its_course_and_is_offered_nothing_else(visitor, teacher, new_course):
+    own, other = new_course(), new_course()
+    key = teacher.keys.CreateKey(CreateKeyRequest(course_id=own, label="Tutor")).secret
+    assert visitor.post("/", data={"do": "sign_in", "key": key}).url.params["course"] == own
+    for page in TEACHER_PAGES:
+        response = visitor.get(f"/teach/{page}?course={own}")
+        assert response.status_code == 200, page
+        assert not re.search("Delete this course|>Courses<", response.text)
+    refused = visitor.get(f"/teach/class?course={other}&lang=ko")
+    assert (refused.status_code, "이 키로는 열 수 없는 강의입니다." in refused.text) == (403, True)
+    made = visitor.post(
+        "/api/nextq.v1.BankService/ImportBank",
+        json={"course_id": "not mine", "create_course": True, "data": "V2h5PwlCZWNhdXNlLg=="},
+        headers={"authorization": f"Bearer {key}"},
+    )
+    assert made.status_code == 403
+
+
+def test_only_ticked_questions_are_deleted(signed_in, new_course):
+    url = f"/teach/questions?course={new_course([sum_of(1, n, '') for n in (2, 3, 4)])}"
+    assert signed_in.post(url, data={"do": "delete", "item": ""}).status_code == 400
+    left = signed_in.post(url, data={"do": "delete", "item": ["1+2", "1+4"]}).text
+    assert ("Deleted 2 questions." in left, set(re.findall(r"1 plus \d", left))) == (True, {"1 plus 3"})
+
+
+def test_words_for_a_number_are_refused_in_korean_and_kept(visitor, new_course, token):
+    home = visitor.get(f"/join/{token(new_course([sum_of(1, 2, '')]), 'Ann')}").url
+    refused = visitor.post(f"{home}?lang=ko", data={"do": "answer", "item": "1", "answer": "글쎄요"})
+    assert (refused.text.count("이 문제는 숫자 하나로 답하세요."), refused.text.count("글쎄요")) == (1, 1)
 
 
 @pytest.mark.parametrize(

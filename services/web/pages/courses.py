@@ -7,6 +7,7 @@ from starlette.responses import Response
 from nextq.v1 import course_pb2 as pb
 from nextq.v1.question_pb2 import STRATEGY_CHANGE_TOPIC, STRATEGY_DEEPER
 from nextq.v1.report_pb2 import ListMasteryRequest
+from nextq.v1.review_pb2 import ITEM_STATE_OPEN, ListReviewItemsRequest
 from services.web.routes import page
 from services.web.visits import Visit
 from shared.errors import Invalid
@@ -15,7 +16,11 @@ _HOME = "/teach/"
 
 
 async def show(visit: Visit, template: str, **values: Any) -> Response:
-    return visit.render(template, course=await course_of(visit), **values)
+    course = await course_of(visit)
+    queue = await visit.api.call(
+        ListReviewItemsRequest(course_id=course.id, state=ITEM_STATE_OPEN, page_size=1)
+    )
+    return visit.render(template, course=course, waiting=queue.total_size, **values)
 
 
 async def course_of(visit: Visit) -> pb.Course:
@@ -40,7 +45,10 @@ async def sign_out(visit: Visit) -> Response:
 async def courses(visit: Visit) -> Response:
     if not visit.api.credential:
         return visit.redirect("/")
-    return visit.render("courses", courses=await visit.api.listed(pb.ListCoursesRequest(), "courses"))
+    listed = await visit.api.listed(pb.ListCoursesRequest(), "courses")
+    if visit.has_course_key and not visit.error:
+        return visit.redirect(visit.link("class", course=listed[0].id))
+    return visit.render("courses", courses=listed)
 
 
 async def create(visit: Visit) -> Response:

@@ -27,7 +27,7 @@ async def generate(visit: Visit) -> Response:
     )
     summary = (await visit.api.all([request]))[-1].summary
     made = visit.t("Wrote {n} question.|Wrote {n} questions.", n=summary.made)
-    return visit.redirect(notice=f"{made} {summary.shortfall}")
+    return visit.redirect(notice=f"{made} {visit.told(summary.shortfall)}")
 
 
 async def approve(visit: Visit) -> Response:

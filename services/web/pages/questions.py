@@ -55,10 +55,11 @@ async def save(visit: Visit) -> Response:
 
 
 async def delete(visit: Visit) -> Response:
-    await visit.api.call(
-        pb.DeleteQuestionsRequest(course_id=visit.course_id, question_ids=[visit.query("id")])
-    )
-    return visit.redirect(visit.link("questions", page=visit.query("page")), visit.t("Deleted."))
+    if not (ids := visit.fields("item")):
+        raise Invalid(visit.t("No question is ticked."))
+    reply = await visit.api.call(pb.DeleteQuestionsRequest(course_id=visit.course_id, question_ids=ids))
+    notice = visit.t("Deleted {n} question.|Deleted {n} questions.", n=reply.change.deleted)
+    return visit.redirect(visit.link("questions", page=visit.query("page")), notice)
 
 
 async def _opened(visit: Visit) -> Question:
@@ -79,7 +80,7 @@ def _edited(visit: Visit, question: Question) -> Question:
 
 
 ROUTES = [
-    page("/teach/questions", questions),
+    page("/teach/questions", questions, delete=delete),
     page("/teach/export", export),
     page("/teach/question", question, save=save, delete=delete),
 ]

@@ -59,6 +59,8 @@ async def withdraw(visit: Visit) -> Response:
 
 async def propose(visit: Visit) -> Response:
     reply = await visit.api.call(pb.ProposeRewritesRequest(course_id=visit.course_id))
+    if not reply.items:
+        return visit.redirect(notice=visit.t("nextq has nothing more to ask for now."))
     return visit.redirect(notice=visit.t("Added {n} question.|Added {n} questions.", n=len(reply.items)))
 
 

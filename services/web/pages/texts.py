@@ -27,10 +27,11 @@ async def add(visit: Visit) -> Response:
         try:
             await visit.api.all(list(upload(first, data)))
         except Invalid as error:
-            refusals.append(f"{name}: {error}")
+            refusals.append(f"{name}: {visit.told(error)}")
+    added = visit.t("Added {n} file.|Added {n} files.", n=len(files) - len(refusals))
     if refusals:
-        raise Invalid("\n".join(refusals))
-    return visit.redirect(notice=visit.t("Added {n} file.|Added {n} files.", n=len(files)))
+        raise Invalid("\n".join(refusals + [added] * (len(refusals) < len(files))))
+    return visit.redirect(notice=added)
 
 
 async def delete(visit: Visit) -> Response:

@@ -16,17 +16,22 @@ for (const button of document.querySelectorAll("[data-print]")) {
   button.onclick = () => print();
 }
 
+for (const all of document.querySelectorAll("[data-all]")) {
+  all.hidden = false;
+  all.onchange = () => all.closest("table").querySelectorAll("[name=item]").forEach((box) => (box.checked = all.checked));
+}
+
 // On a phone, the keyboard would cover the verdict.
 if (!matchMedia("(pointer: coarse)").matches) {
   document.querySelector("[data-focus]")?.focus({ preventScroll: true });
 }
 
-// A teacher who works down a list stays where they were.
+// Whoever works down a list stays where they were.
 if (sessionStorage[place] && !document.querySelector("[role=alert]")) scrollTo(0, sessionStorage[place]);
 sessionStorage.removeItem(place);
 
 addEventListener("keydown", (event) => {
-  const form = event.target.matches("textarea, [type=radio]") && event.target.form;
+  const form = event.target.matches("textarea, [type=radio], [name=answer]") && event.target.form;
   if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) {
     event.preventDefault();
     form.querySelector("button")?.click();
@@ -39,7 +44,7 @@ addEventListener("submit", (event) => {
   if (event.target === upload && event.submitter?.value === "check") {
     event.preventDefault();
     check(new FormData(upload, event.submitter));
-  } else if (location.pathname.startsWith("/teach/") && event.target.closest(".draft, .item, .entry")) {
+  } else if (event.target.closest(".draft, .item, .entry")) {
     sessionStorage[place] = scrollY;
   }
   busy.hidden = false;
