@@ -30,6 +30,7 @@ BENCHMARKS = {
     "same-question": ["same_question"],
     "perplexity": ["perplexity"],
     "speed": ["turn_speed", "read_speed", "generate_speed"],
+    "scale": ["scale"],
     "turn-speed": ["turn_speed"],
     "read-speed": ["read_speed"],
     "generate-speed": ["generate_speed"],

@@ -18,15 +18,21 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def load_bank(client: Client, data: Path, language: str) -> dict[str, Row]:
-    """Make a course, named for its language, of that language's bank. Returns the rows by id."""
+def load_bank(client: Client, data: Path, language: str, course_id: str = "") -> dict[str, Row]:
+    """Make a course, by default named for its language, of that language's bank. Returns the rows by id."""
     rows = read_rows(data, f"similar-{language}", "bank")
-    client.courses.CreateCourse(CreateCourseRequest(course_id=language))
+    client.courses.CreateCourse(CreateCourseRequest(course_id=course_id or language))
     questions = (
         Question(id=r["id"], topic=r["topic"], text=r["question"], references=[r["answer"]]) for r in rows
     )
-    client.upsert_questions(language, questions)
+    client.upsert_questions(course_id or language, questions)
     return {row["id"]: row for row in rows}
+
+
+def unseen_answers(data: Path, language: str, split: str) -> list[str]:
+    """Other authors' answers on the bank's subjects, each once."""
+    sets = (f"similar-{language}", f"skip-{language}")
+    return list(dict.fromkeys(row["text"] for name in sets for row in read_rows(data, name, split)))
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], callers: int = 4) -> list[Result]:

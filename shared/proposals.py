@@ -36,6 +36,7 @@ class Wanted(msgspec.Struct, frozen=True, kw_only=True):
 class Candidate(msgspec.Struct, frozen=True):
     question: Question
     statements: list[Statement]
+    unrelated: bool
 
 
 class Match(msgspec.Struct, frozen=True):

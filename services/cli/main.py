@@ -36,6 +36,8 @@ COMMANDS = {
     "log": "log:log",
     "overrule": "log:overrule",
     "train": "train:train",
+    "backup": "backup:backup",
+    "restore": "backup:restore",
 }
 
 FAILED, BAD_INPUT = 1, 2

@@ -119,7 +119,7 @@ class Chooser:
                 if len(self.skips) >= MAX_CHECKS or not await self._skip(
                     candidate.question, candidate.statements
                 ):
-                    return self._ask(candidate.question, self._reason())
+                    return self._ask(candidate.question, self._reason(candidate))
         return None
 
     async def _skip(self, question: Question, nearest: Sequence[Statement], *, review: bool = False) -> bool:
@@ -190,10 +190,12 @@ class Chooser:
     def _changes_topic(self) -> bool:
         return (self.steering.strategy or self.course.settings.strategy) is Strategy.CHANGE_TOPIC
 
-    def _reason(self) -> Reason:
+    def _reason(self, candidate: Candidate) -> Reason:
         if not self._followed():
             return Reason.IN_ORDER
-        return Reason.NEW_TOPIC if self._changes_topic() else Reason.DEEPER
+        if self._changes_topic():
+            return Reason.NEW_TOPIC
+        return Reason.NEW_GROUND if candidate.unrelated else Reason.DEEPER
 
     def _ask(self, question: Question, reason: Reason) -> Asked:
         if question.is_open:

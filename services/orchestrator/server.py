@@ -1,6 +1,7 @@
 """Puts the orchestrator together."""
 
 from services.orchestrator.handlers.ask import AskHandler
+from services.orchestrator.handlers.backup import BackupHandler
 from services.orchestrator.handlers.bank import BankHandler
 from services.orchestrator.handlers.course import CourseHandler
 from services.orchestrator.handlers.draft import DraftHandler
@@ -30,6 +31,7 @@ HANDLERS = (
     ReportHandler,
     ProgressHandler,
     KeyHandler,
+    BackupHandler,
 )
 
 

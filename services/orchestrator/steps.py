@@ -45,6 +45,7 @@ class Prompt(msgspec.Struct, frozen=True, kw_only=True):
     choices: tuple[str, ...]
     reason: Reason
     explanation: str
+    numeric: bool
     generated: bool
     difficulty: float | None
 
@@ -85,6 +86,7 @@ def _prompt(asked: Asked) -> Prompt:
         choices=question.choices,
         reason=asked.reason,
         explanation=_EXPLANATIONS[asked.reason][language_of(question.text)],
+        numeric=question.tolerance is not None,
         generated=question.generated,
         difficulty=question.difficulty,
     )

@@ -31,8 +31,6 @@ DIMENSIONS = 384
 MAX_TOKENS = 128
 """A vector stands for a text's opening. Longer statements are cut into windows before they get here."""
 
-QUESTION_WEIGHT = 0.7
-
 
 class Encoder:
     def __init__(self, language: Language, settings: Settings) -> None:
@@ -46,11 +44,6 @@ class Encoder:
         encode = self._model.tokenizer.encode_batch_fast
         encodings = await asyncio.to_thread(encode, list(texts)) if background else encode(list(texts))
         return unit(np.stack(await self._model.run([e.ids for e in encodings], background=background)))
-
-
-def entry_vectors(questions: Floats, answers: Floats) -> Floats:
-    """One vector for a question with its answer. An answer like "Yes" means nothing alone."""
-    return unit(QUESTION_WEIGHT * questions.astype(np.float32) + answers)
 
 
 def unit(vectors: Floats) -> Floats:

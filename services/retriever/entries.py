@@ -8,14 +8,17 @@ from collections.abc import Callable, Sequence
 import msgspec
 import numpy as np
 
-from services.retriever.encoder import DIMENSIONS, Encoder
+from services.retriever.encoder import DIMENSIONS, Encoder, unit
+from services.retriever.vectors import Vectors
 from shared.models.tensors import Floats
 from shared.questions import Question
+from shared.store.banks import Placed
 from shared.store.caches import Cache
 from shared.text.words import content_words
 
 _ANALYSIS_VERSION = 1
 _CHUNK = 128
+QUESTION_WEIGHT = 0.7
 
 
 class Analysis(msgspec.Struct, array_like=True, gc=False):
@@ -28,11 +31,27 @@ class Analysis(msgspec.Struct, array_like=True, gc=False):
 class Entry(msgspec.Struct, frozen=True, gc=False):
     question: Question
     analysis: Analysis
+    position: int = 0
 
     @property
     def vectors(self) -> Floats:
         """The question's vector, and then its best answer's."""
         return np.frombuffer(self.analysis.vectors, np.float16).reshape(2, DIMENSIONS).astype(np.float32)
+
+
+def entry_vectors(questions: Floats, answers: Floats) -> Floats:
+    """One vector for a question with its answer. An answer like "Yes" means nothing alone."""
+    return unit(QUESTION_WEIGHT * questions.astype(np.float32) + answers)
+
+
+def search_vectors(entries: Sequence[Entry]) -> Vectors:
+    parts = []
+    # In chunks, so that a large bank is never in memory at full precision.
+    for start in range(0, len(entries), _CHUNK):
+        packed = b"".join(entry.analysis.vectors for entry in entries[start : start + _CHUNK])
+        pairs = np.frombuffer(packed, np.float16).reshape(-1, 2, DIMENSIONS).astype(np.float32)
+        parts.append(Vectors.of(entry_vectors(pairs[:, 0], pairs[:, 1])))
+    return Vectors.joined(parts)
 
 
 async def analyse(
@@ -50,30 +69,31 @@ async def analyse(
 
 
 async def analyse_cached(
-    questions: Sequence[Question], encoder: Encoder, cache: Cache, report: Callable[[int, int], None]
+    placed: Sequence[Placed], encoder: Encoder, cache: Cache, report: Callable[[int, int], None]
 ) -> dict[str, Entry]:
     """Entries by question id. Each chunk is stored as it is made, so an interrupted run loses little."""
+    questions = [item.question for item in placed]
     stored = await cache.get([question.id for question in questions])
-    entries = await asyncio.to_thread(_still_valid, questions, stored, encoder)
-    missing = [question for question in questions if question.id not in entries]
+    analyses = await asyncio.to_thread(_still_valid, questions, stored, encoder)
+    missing = [question for question in questions if question.id not in analyses]
     for start in range(0, len(missing), _CHUNK):
         report(start, len(missing))
         made = await analyse(missing[start : start + _CHUNK], encoder, background=True)
         await cache.put({entry.question.id: msgspec.msgpack.encode(entry.analysis) for entry in made})
-        entries |= {entry.question.id: entry for entry in made}
-    return entries
+        analyses |= {entry.question.id: entry.analysis for entry in made}
+    return {p.question.id: Entry(p.question, analyses[p.question.id], p.position) for p in placed}
 
 
 def _still_valid(
     questions: Sequence[Question], stored: Sequence[bytes | None], encoder: Encoder
-) -> dict[str, Entry]:
-    entries = {}
+) -> dict[str, Analysis]:
+    analyses = {}
     for question, value in zip(questions, stored, strict=True):
         analysis = msgspec.msgpack.decode(value, type=Analysis) if value else None
         if analysis and analysis.fingerprint == _fingerprint(question, encoder):
             analysis.words = list(map(sys.intern, analysis.words))
-            entries[question.id] = Entry(question, analysis)
-    return entries
+            analyses[question.id] = analysis
+    return analyses
 
 
 def _words(question: Question) -> list[str]:

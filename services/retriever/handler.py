@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator
 
 from nextq.v1 import retriever_pb2 as pb
 from nextq.v1.retriever_pb2_grpc import RetrieverServiceServicer
-from services.retriever.encoder import Encoder, entry_vectors
-from services.retriever.entries import analyse
-from services.retriever.hybrid import best_first
+from services.retriever.encoder import Encoder
+from services.retriever.entries import analyse, entry_vectors
 from services.retriever.index import BankIndex
 from services.retriever.indexes import bank_indexes
 from services.retriever.memory import NEAR, Memories, statement_windows
 from services.retriever.proposing import propose
+from services.retriever.vectors import Vectors, best_first
 from shared.lazy import Lazy
 from shared.proposals import Match, Wanted
 from shared.questions import Question
@@ -49,7 +49,7 @@ class RetrieverHandler(RetrieverServiceServicer):
         vectors = await index.encoder.embed(statement_windows(request.text))
 
         def rank() -> pb.RankQuestionsResponse:
-            scores = index.search.scores(vectors, content_words(request.text))
+            scores = index.scores(Vectors.of(vectors), content_words(request.text))
             rows = best_first(scores, request.limit)
             matches = [Match(index.entries[row].question.id, float(scores[row])) for row in rows]
             return to_message({"matches": matches}, pb.RankQuestionsResponse)

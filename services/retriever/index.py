@@ -2,25 +2,31 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from itertools import count
 
 import numpy as np
 
 from services.retriever.duplicates import MIN_ENTRY_COSINE, are_duplicates
-from services.retriever.encoder import DIMENSIONS, Encoder, entry_vectors
-from services.retriever.entries import Entry, analyse
-from services.retriever.hybrid import HybridSearch, best_first
+from services.retriever.encoder import Encoder
+from services.retriever.entries import Entry, analyse, search_vectors
+from services.retriever.vectors import NO_VECTORS, Vectors, best_first
+from services.retriever.word_search import WordSearch
+from shared.models.tensors import Floats
 from shared.questions import Question
 from shared.text.forms import folded
 
 _MAX_DUPLICATES = 500
+# The Korean encoder is the weaker one, so there the words count for more.
+_WORD_WEIGHTS = {"en": 0.05, "ko": 0.4}
 
 
 class BankIndex:
     def __init__(
-        self, revision: int, encoder: Encoder, entries: Mapping[str, Entry], positions: Mapping[str, int]
+        self, revision: int, encoder: Encoder, entries: Mapping[str, Entry], old: "BankIndex | None"
     ) -> None:
-        self.revision, self.encoder, self.positions = revision, encoder, positions
-        self.entries = sorted(entries.values(), key=lambda entry: positions[entry.question.id])
+        """What `old` worked out for an entry that is unchanged is taken over."""
+        self.revision, self.encoder = revision, encoder
+        self.entries = sorted(entries.values(), key=lambda entry: entry.position)
         self.rows = {entry.question.id: row for row, entry in enumerate(self.entries)}
         questions = [entry.question for entry in self.entries]
 
@@ -29,11 +35,20 @@ class BankIndex:
         self.topic_numbers = np.array([self.topics[topic_of[q.topic]] for q in questions], np.int32)
         self.generated = np.array([question.generated for question in questions], bool)
 
-        packed = np.frombuffer(b"".join(entry.analysis.vectors for entry in self.entries), np.float16)
-        pairs = packed.reshape(-1, 2, DIMENSIONS)
-        words = [entry.analysis.words for entry in self.entries]
-        self.search = HybridSearch(entry_vectors(pairs[:, 0], pairs[:, 1]), words, encoder.language)  # type: ignore[arg-type]
+        sources = dict(zip(map(id, old.entries if old else ()), count()))
+        added = [entry for entry in self.entries if id(entry) not in sources]
+        sources.update(zip(map(id, added), count(len(sources))))
+        rows = np.array([sources[id(entry)] for entry in self.entries], np.int32)
+        vectors, words = (old.vectors, old._words) if old else (NO_VECTORS, WordSearch.of([]))
+        self.vectors: Vectors = Vectors.joined([vectors, search_vectors(added)]).taken(rows)
+        self._words: WordSearch = words.revised([entry.analysis.words for entry in added], rows)
         self._duplicates: dict[int, list[int]] = {}
+
+    def scores(self, queries: Vectors, words: Sequence[str]) -> Floats:
+        """One score for each row: its cosine with the nearest query, plus a share for words."""
+        return self.vectors.cosines(queries) + _WORD_WEIGHTS[self.encoder.language] * self._words.scores(
+            words
+        )
 
     def duplicates(self, row: int) -> list[int]:
         """The rows that ask what `row` asks, itself included. Found on first use: most are never needed."""
@@ -54,7 +69,7 @@ class BankIndex:
         return await asyncio.to_thread(lambda: list(map(ids, questions)))
 
     def _duplicates_of(self, entry: Entry) -> list[int]:
-        cosines = self.search.vectors @ entry_vectors(*entry.vectors)
+        cosines = self.vectors.cosines(search_vectors([entry]))
         near = np.flatnonzero(cosines >= MIN_ENTRY_COSINE)
         nearest = near[best_first(cosines[near], _MAX_DUPLICATES)].tolist()
         return sorted(row for row in nearest if are_duplicates(entry, self.entries[row]))

@@ -8,7 +8,7 @@ from services.retriever.index import BankIndex
 from services.retriever.revisions import Report, Revisions
 from shared.lazy import Lazy
 from shared.limits import MAX_BANK_QUESTIONS
-from shared.store.banks import Banks
+from shared.store.banks import Banks, Placed
 from shared.store.caches import Cache
 from shared.store.connection import Store
 from shared.store.keys import CoursePart, course_key
@@ -24,16 +24,15 @@ def bank_indexes(store: Store, encoders: Lazy[Language, Encoder]) -> Revisions[B
     async def update(uid: str, old: BankIndex | None, report: Report) -> BankIndex:
         revision, changes = await banks.changes(uid, old.revision if old else 0)
         kept = {e.question.id: e for e in (old.entries if old else ()) if e.question.id not in changes}
-        placed = [item for item in changes.values() if item]
-        positions = {**(old.positions if old else {}), **{item.question.id: item.position for item in placed}}
-
-        changed, unchanged = [item.question for item in placed], [entry.question for entry in kept.values()]
-        korean = await asyncio.to_thread(any, (q.language == "ko" for q in (*changed, *unchanged)))
+        changed = [item for item in changes.values() if item]
+        # An English index holds no Korean, so there only the changes need a look.
+        suspects = (*changed, *(kept.values() if old and old.encoder.language == "ko" else ()))
+        korean = await asyncio.to_thread(any, (item.question.language == "ko" for item in suspects))
         encoder = await encoders.get("ko" if korean else "en")
         if old and old.encoder is not encoder:
-            changed += unchanged
+            changed += [Placed(entry.position, entry.question) for entry in kept.values()]
         cache = Cache(store, course_key(uid, CoursePart.INDEX), course_key(uid, CoursePart.QUESTIONS))
         entries = kept | await analyse_cached(changed, encoder, cache, report)
-        return await asyncio.to_thread(BankIndex, revision, encoder, entries, positions)
+        return await asyncio.to_thread(BankIndex, revision, encoder, entries, old)
 
     return Revisions(update, _QUESTIONS_IN_MEMORY, lambda index: max(len(index.rows), 100))

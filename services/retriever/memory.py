@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 from cachetools import LRUCache
 
-from services.retriever.encoder import DIMENSIONS, Encoder
+from services.retriever.encoder import Encoder
+from services.retriever.vectors import NO_VECTORS, Vectors
 from shared.events import Answered, Asked
-from shared.models.tensors import Floats
 from shared.proposals import Statement, Wanted
 from shared.store.caches import Cache
 from shared.store.connection import Store
@@ -21,7 +21,7 @@ NEAR = 0.42
 """The cosine below which a statement is not worth checking against a question."""
 
 _WINDOW_CHARS = 240
-_VECTORS_IN_MEMORY = 100_000
+_VECTORS_IN_MEMORY = 200_000
 _STATEMENTS_PER_QUESTION = 4
 
 
@@ -35,13 +35,15 @@ class Memory(msgspec.Struct, frozen=True):
     """One row for each window of each statement."""
 
     statements: tuple[Statement, ...] = ()
-    vectors: Floats = msgspec.field(default_factory=lambda: np.empty((0, DIMENSIONS), np.float32))
+    vectors: Vectors = NO_VECTORS
 
-    def plus(self, statements: Sequence[Statement], vectors: Sequence[Floats]) -> "Memory":
+    def plus(self, statements: Sequence[Statement], vectors: Sequence[Vectors]) -> "Memory":
         if not statements:
             return self
-        rows = [statement for statement, its in zip(statements, vectors, strict=True) for _ in its]
-        return Memory((*self.statements, *rows), np.concatenate([self.vectors, *vectors]))
+        rows = [
+            statement for statement, its in zip(statements, vectors, strict=True) for _ in range(len(its))
+        ]
+        return Memory((*self.statements, *rows), Vectors.joined([self.vectors, *vectors]))
 
 
 class Evidence:
@@ -51,11 +53,12 @@ class Evidence:
         self.latest = latest
         self._past, self._since_turn = past, since_turn
 
-    def near(self, vector: Floats) -> list[Statement]:
+    def near(self, vector: Vectors) -> list[Statement]:
         found: list[tuple[float, Statement]] = []
         for memory in (self.latest, self._past):
-            cosines = memory.vectors @ vector
-            found += [(cosines[row], memory.statements[row]) for row in np.flatnonzero(cosines >= NEAR)]
+            cosines = memory.vectors.cosines(vector)
+            rows = np.flatnonzero(cosines >= NEAR).tolist()
+            found += zip(cosines[rows].tolist(), map(memory.statements.__getitem__, rows), strict=True)
         found.sort(key=lambda pair: -pair[0])
         nearest = dict.fromkeys(statement for _, statement in found if statement.turn >= self._since_turn)
         return list(nearest)[:_STATEMENTS_PER_QUESTION]
@@ -100,17 +103,16 @@ class Memories:
 
     async def _vectors(
         self, learner: LearnerRef, statements: Sequence[Statement], encoder: Encoder
-    ) -> list[Floats]:
+    ) -> list[Vectors]:
         cache = Cache(self._store, learner.key(LearnerPart.VECTORS), learner.key(LearnerPart.LOG))
         names = [
             hashlib.blake2b(f"{encoder.id} {s.text}".encode(), digest_size=9).hexdigest() for s in statements
         ]
         stored = dict(zip(names, await cache.get(names), strict=True))
         made = {
-            name: (await encoder.embed(statement_windows(statement.text))).astype(np.float16).tobytes()
+            name: Vectors.of(await encoder.embed(statement_windows(statement.text))).to_bytes()
             for name, statement in zip(names, statements, strict=True)
             if not stored[name]
         }
         await cache.put(made)
-        packed = [made.get(name) or stored[name] or b"" for name in names]
-        return [np.frombuffer(rows, np.float16).reshape(-1, DIMENSIONS).astype(np.float32) for rows in packed]
+        return [Vectors.from_bytes(made.get(name) or stored[name] or b"") for name in names]

@@ -8,7 +8,8 @@ import torch
 from torch.nn import functional
 from transformers import AutoTokenizer
 
-from services.retriever.encoder import MAX_TOKENS, QUESTION_WEIGHT, RECIPES
+from services.retriever.encoder import MAX_TOKENS, RECIPES
+from services.retriever.entries import QUESTION_WEIGHT
 from shared.datasets import read_rows
 from shared.grades import Verdict
 from shared.models.pooling import MeanPooled

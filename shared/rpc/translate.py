@@ -37,7 +37,7 @@ def _wire_fields(value: Any, descriptor: Any) -> dict[str, Any]:
         if part is None:
             continue
         if field.is_repeated and not _is_map(field):
-            fields[field.name] = [_wire(item, field) for item in part]
+            fields[field.name] = part if _is_scalar(field) else [_wire(item, field) for item in part]
         else:
             fields[field.name] = _wire(part, field)
     return fields
@@ -58,7 +58,7 @@ def _plain_fields(message: Any) -> dict[str, Any]:
         if _is_map(field):
             fields[field.name] = dict(value)
         elif field.is_repeated:
-            fields[field.name] = [_plain(item, field) for item in value]
+            fields[field.name] = list(value) if _is_scalar(field) else [_plain(item, field) for item in value]
         elif message.HasField(field.name) if field.has_presence else (value or not field.enum_type):
             fields[field.name] = _plain(value, field)
     return fields
@@ -73,6 +73,10 @@ def _plain(value: Any, field: Any) -> Any:
     if field.message_type:
         return value.ToDatetime(UTC) if field.message_type.full_name == _TIMESTAMP else _plain_fields(value)
     return value
+
+
+def _is_scalar(field: Any) -> bool:
+    return not (field.enum_type or field.message_type)
 
 
 @cache

@@ -10,6 +10,7 @@ import grpc
 
 from nextq.v1 import (
     ask_pb2_grpc,
+    backup_pb2_grpc,
     bank_pb2,
     bank_pb2_grpc,
     course_pb2_grpc,
@@ -73,6 +74,7 @@ class Client:
         self.reports = report_pb2_grpc.ReportServiceStub(self.channel)
         self.progress = progress_pb2_grpc.ProgressServiceStub(self.channel)
         self.keys = key_pb2_grpc.KeyServiceStub(self.channel)
+        self.backups = backup_pb2_grpc.BackupServiceStub(self.channel)
         self.grading = grading_pb2_grpc.GradingServiceStub(self.channel)
 
     def upsert_questions(self, course_id: str, questions: Iterable[Question]) -> bank_pb2.BankChange:

@@ -9,11 +9,12 @@ from shared.limits import MAX_LABEL_CHARS, MAX_TOPICS, checked_id, checked_text
 from shared.rpc.calls import Context
 from shared.rpc.translate import from_message, to_message
 from shared.store.courses import CourseSettings
+from shared.store.stages import erase_stages
 
 
 class CourseHandler(CourseServiceServicer):
     def __init__(self, parts: Parts) -> None:
-        self._access, self._courses = parts.access, parts.courses
+        self._access, self._courses, self._store = parts.access, parts.courses, parts.store
 
     async def CreateCourse(
         self, request: pb.CreateCourseRequest, context: Context
@@ -47,9 +48,9 @@ class CourseHandler(CourseServiceServicer):
     async def DeleteCourse(
         self, request: pb.DeleteCourseRequest, context: Context
     ) -> pb.DeleteCourseResponse:
-        return pb.DeleteCourseResponse(
-            deleted=await self._courses.delete(checked_id("course_id", request.course_id))
-        )
+        course_id = checked_id("course_id", request.course_id)
+        await erase_stages(self._store, course_id)
+        return pb.DeleteCourseResponse(deleted=await self._courses.delete(course_id))
 
 
 def _settings(message: pb.CourseSettings) -> CourseSettings:

@@ -359,6 +359,7 @@ class Prompt(_message.Message):
     EXPLANATION_FIELD_NUMBER: _builtins.int
     GENERATED_FIELD_NUMBER: _builtins.int
     DIFFICULTY_FIELD_NUMBER: _builtins.int
+    NUMERIC_FIELD_NUMBER: _builtins.int
     turn: _builtins.int
     """Counts the questions put to this learner, from 1. An answer quotes it."""
     question_id: _builtins.str
@@ -370,6 +371,8 @@ class Prompt(_message.Message):
     generated: _builtins.bool
     """As in Question."""
     difficulty: _builtins.float
+    numeric: _builtins.bool
+    """The answer is one number."""
     @_builtins.property
     def choices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """For multiple choice. Answer with a letter, a number or the option's text."""
@@ -386,10 +389,11 @@ class Prompt(_message.Message):
         explanation: _builtins.str = ...,
         generated: _builtins.bool = ...,
         difficulty: _builtins.float | None = ...,
+        numeric: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "difficulty", b"difficulty"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "choices", b"choices", "difficulty", b"difficulty", "explanation", b"explanation", "generated", b"generated", "question_id", b"question_id", "reason", b"reason", "text", b"text", "topic", b"topic", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty", "choices", b"choices", "difficulty", b"difficulty", "explanation", b"explanation", "generated", b"generated", "numeric", b"numeric", "question_id", b"question_id", "reason", b"reason", "text", b"text", "topic", b"topic", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__difficulty: _TypeAlias = _typing.Literal["difficulty"]  # noqa: Y015
     _WhichOneofArgType__difficulty: _TypeAlias = _typing.Literal["_difficulty", b"_difficulty"]  # noqa: Y015

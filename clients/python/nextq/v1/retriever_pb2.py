@@ -26,7 +26,7 @@ from nextq.v1 import bank_pb2 as nextq_dot_v1_dot_bank__pb2
 from nextq.v1 import question_pb2 as nextq_dot_v1_dot_question__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18nextq/v1/retriever.proto\x12\x08nextq.v1\x1a\x13nextq/v1/bank.proto\x1a\x17nextq/v1/question.proto\"3\n\x0b\x42\x61nkVersion\x12\x12\n\ncourse_uid\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\";\n\tStatement\x12\x0c\n\x04turn\x18\x01 \x01(\x05\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nreplied_to\x18\x03 \x01(\t\"7\n\x10IndexBankRequest\x12#\n\x04\x62\x61nk\x18\x01 \x01(\x0b\x32\x15.nextq.v1.BankVersion\">\n\x11IndexBankResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x17.nextq.v1.IndexProgress\"\xb4\x03\n\x17ProposeQuestionsRequest\x12#\n\x04\x62\x61nk\x18\x01 \x01(\x0b\x32\x15.nextq.v1.BankVersion\x12\x12\n\nlearner_id\x18\x02 \x01(\t\x12\x11\n\tenrolment\x18\x03 \x01(\t\x12\x12\n\nlog_length\x18\x04 \x01(\x05\x12#\n\x06latest\x18\x05 \x01(\x0b\x32\x13.nextq.v1.Statement\x12\x12\n\nsince_turn\x18\x06 \x01(\x05\x12\x11\n\tfollow_id\x18\x08 \x01(\t\x12\x10\n\x08\x64one_ids\x18\t \x03(\t\x12\x0e\n\x06topics\x18\n \x03(\t\x12\x19\n\x11known_topics_only\x18\x0e \x01(\x08\x12H\n\x0ctopic_visits\x18\x0b \x03(\x0b\x32\x32.nextq.v1.ProposeQuestionsRequest.TopicVisitsEntry\x12\x10\n\x08only_ids\x18\x0c \x03(\t\x12\x11\n\tuntouched\x18\r \x01(\x08\x12\r\n\x05limit\x18\x07 \x01(\x05\x1a\x32\n\x10TopicVisitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"C\n\x18ProposeQuestionsResponse\x12\'\n\ncandidates\x18\x01 \x03(\x0b\x32\x13.nextq.v1.Candidate\"Z\n\tCandidate\x12$\n\x08question\x18\x01 \x01(\x0b\x32\x12.nextq.v1.Question\x12\'\n\nstatements\x18\x02 \x03(\x0b\x32\x13.nextq.v1.Statement\"X\n\x14RankQuestionsRequest\x12#\n\x04\x62\x61nk\x18\x01 \x01(\x0b\x32\x15.nextq.v1.BankVersion\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"9\n\x15RankQuestionsResponse\x12 \n\x07matches\x18\x01 \x03(\x0b\x32\x0f.nextq.v1.Match\"c\n\x15\x46indDuplicatesRequest\x12#\n\x04\x62\x61nk\x18\x01 \x01(\x0b\x32\x15.nextq.v1.BankVersion\x12%\n\tquestions\x18\x02 \x03(\x0b\x32\x12.nextq.v1.Question\"B\n\x16\x46indDuplicatesResponse\x12(\n\x06groups\x18\x01 \x03(\x0b\x32\x18.nextq.v1.DuplicateGroup\"J\n\x14\x43heckNearnessRequest\x12$\n\x08question\x18\x01 \x01(\x0b\x32\x12.nextq.v1.Question\x12\x0c\n\x04text\x18\x02 \x01(\t\"%\n\x15\x43heckNearnessResponse\x12\x0c\n\x04near\x18\x01 \x01(\x08\"H\n\x11\x45mbedTextsRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x12\n\nbackground\x18\x03 \x01(\x08\"4\n\x12\x45mbedTextsResponse\x12\x0f\n\x07vectors\x18\x01 \x03(\x0c\x12\r\n\x05model\x18\x02 \x01(\t2\xf7\x03\n\x10RetrieverService\x12\x46\n\tIndexBank\x12\x1a.nextq.v1.IndexBankRequest\x1a\x1b.nextq.v1.IndexBankResponse0\x01\x12Y\n\x10ProposeQuestions\x12!.nextq.v1.ProposeQuestionsRequest\x1a\".nextq.v1.ProposeQuestionsResponse\x12P\n\rRankQuestions\x12\x1e.nextq.v1.RankQuestionsRequest\x1a\x1f.nextq.v1.RankQuestionsResponse\x12S\n\x0e\x46indDuplicates\x12\x1f.nextq.v1.FindDuplicatesRequest\x1a .nextq.v1.FindDuplicatesResponse\x12P\n\rCheckNearness\x12\x1e.nextq.v1.CheckNearnessRequest\x1a\x1f.nextq.v1.CheckNearnessResponse\x12G\n\nEmbedTexts\x12\x1b.nextq.v1.EmbedTextsRequest\x1a\x1c.nextq.v1.EmbedTextsResponseB3\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18nextq/v1/retriever.proto\x12\x08nextq.v1\x1a\x13nextq/v1/bank.proto\x1a\x17nextq/v1/question.proto\"3\n\x0b\x42\x61nkVersion\x12\x12\n\ncourse_uid\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\";\n\tStatement\x12\x0c\n\x04turn\x18\x01 \x01(\x05\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nreplied_to\x18\x03 \x01(\t\"7\n\x10IndexBankRequest\x12#\n\x04\x62\x61nk\x18\x01 \x01(\x0b\x32\x15.nextq.v1.BankVersion\">\n\x11IndexBankResponse\x12)\n\x08progress\x18\x01 \x01(\x0b\x32\x17.nextq.v1.IndexProgress\"\xb4\x03\n\x17ProposeQuestionsRequest\x12#\n\x04\x62\x61nk\x18\x01 \x01(\x0b\x32\x15.nextq.v1.BankVersion\x12\x12\n\nlearner_id\x18\x02 \x01(\t\x12\x11\n\tenrolment\x18\x03 \x01(\t\x12\x12\n\nlog_length\x18\x04 \x01(\x05\x12#\n\x06latest\x18\x05 \x01(\x0b\x32\x13.nextq.v1.Statement\x12\x12\n\nsince_turn\x18\x06 \x01(\x05\x12\x11\n\tfollow_id\x18\x08 \x01(\t\x12\x10\n\x08\x64one_ids\x18\t \x03(\t\x12\x0e\n\x06topics\x18\n \x03(\t\x12\x19\n\x11known_topics_only\x18\x0e \x01(\x08\x12H\n\x0ctopic_visits\x18\x0b \x03(\x0b\x32\x32.nextq.v1.ProposeQuestionsRequest.TopicVisitsEntry\x12\x10\n\x08only_ids\x18\x0c \x03(\t\x12\x11\n\tuntouched\x18\r \x01(\x08\x12\r\n\x05limit\x18\x07 \x01(\x05\x1a\x32\n\x10TopicVisitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"C\n\x18ProposeQuestionsResponse\x12\'\n\ncandidates\x18\x01 \x03(\x0b\x32\x13.nextq.v1.Candidate\"m\n\tCandidate\x12$\n\x08question\x18\x01 \x01(\x0b\x32\x12.nextq.v1.Question\x12\'\n\nstatements\x18\x02 \x03(\x0b\x32\x13.nextq.v1.Statement\x12\x11\n\tunrelated\x18\x03 \x01(\x08\"X\n\x14RankQuestionsRequest\x12#\n\x04\x62\x61nk\x18\x01 \x01(\x0b\x32\x15.nextq.v1.BankVersion\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"9\n\x15RankQuestionsResponse\x12 \n\x07matches\x18\x01 \x03(\x0b\x32\x0f.nextq.v1.Match\"c\n\x15\x46indDuplicatesRequest\x12#\n\x04\x62\x61nk\x18\x01 \x01(\x0b\x32\x15.nextq.v1.BankVersion\x12%\n\tquestions\x18\x02 \x03(\x0b\x32\x12.nextq.v1.Question\"B\n\x16\x46indDuplicatesResponse\x12(\n\x06groups\x18\x01 \x03(\x0b\x32\x18.nextq.v1.DuplicateGroup\"J\n\x14\x43heckNearnessRequest\x12$\n\x08question\x18\x01 \x01(\x0b\x32\x12.nextq.v1.Question\x12\x0c\n\x04text\x18\x02 \x01(\t\"%\n\x15\x43heckNearnessResponse\x12\x0c\n\x04near\x18\x01 \x01(\x08\"H\n\x11\x45mbedTextsRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x12\n\nbackground\x18\x03 \x01(\x08\"4\n\x12\x45mbedTextsResponse\x12\x0f\n\x07vectors\x18\x01 \x03(\x0c\x12\r\n\x05model\x18\x02 \x01(\t2\xf7\x03\n\x10RetrieverService\x12\x46\n\tIndexBank\x12\x1a.nextq.v1.IndexBankRequest\x1a\x1b.nextq.v1.IndexBankResponse0\x01\x12Y\n\x10ProposeQuestions\x12!.nextq.v1.ProposeQuestionsRequest\x1a\".nextq.v1.ProposeQuestionsResponse\x12P\n\rRankQuestions\x12\x1e.nextq.v1.RankQuestionsRequest\x1a\x1f.nextq.v1.RankQuestionsResponse\x12S\n\x0e\x46indDuplicates\x12\x1f.nextq.v1.FindDuplicatesRequest\x1a .nextq.v1.FindDuplicatesResponse\x12P\n\rCheckNearness\x12\x1e.nextq.v1.CheckNearnessRequest\x1a\x1f.nextq.v1.CheckNearnessResponse\x12G\n\nEmbedTexts\x12\x1b.nextq.v1.EmbedTextsRequest\x1a\x1c.nextq.v1.EmbedTextsResponseB3\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -51,23 +51,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PROPOSEQUESTIONSRESPONSE']._serialized_start=758
   _globals['_PROPOSEQUESTIONSRESPONSE']._serialized_end=825
   _globals['_CANDIDATE']._serialized_start=827
-  _globals['_CANDIDATE']._serialized_end=917
-  _globals['_RANKQUESTIONSREQUEST']._serialized_start=919
-  _globals['_RANKQUESTIONSREQUEST']._serialized_end=1007
-  _globals['_RANKQUESTIONSRESPONSE']._serialized_start=1009
-  _globals['_RANKQUESTIONSRESPONSE']._serialized_end=1066
-  _globals['_FINDDUPLICATESREQUEST']._serialized_start=1068
-  _globals['_FINDDUPLICATESREQUEST']._serialized_end=1167
-  _globals['_FINDDUPLICATESRESPONSE']._serialized_start=1169
-  _globals['_FINDDUPLICATESRESPONSE']._serialized_end=1235
-  _globals['_CHECKNEARNESSREQUEST']._serialized_start=1237
-  _globals['_CHECKNEARNESSREQUEST']._serialized_end=1311
-  _globals['_CHECKNEARNESSRESPONSE']._serialized_start=1313
-  _globals['_CHECKNEARNESSRESPONSE']._serialized_end=1350
-  _globals['_EMBEDTEXTSREQUEST']._serialized_start=1352
-  _globals['_EMBEDTEXTSREQUEST']._serialized_end=1424
-  _globals['_EMBEDTEXTSRESPONSE']._serialized_start=1426
-  _globals['_EMBEDTEXTSRESPONSE']._serialized_end=1478
-  _globals['_RETRIEVERSERVICE']._serialized_start=1481
-  _globals['_RETRIEVERSERVICE']._serialized_end=1984
+  _globals['_CANDIDATE']._serialized_end=936
+  _globals['_RANKQUESTIONSREQUEST']._serialized_start=938
+  _globals['_RANKQUESTIONSREQUEST']._serialized_end=1026
+  _globals['_RANKQUESTIONSRESPONSE']._serialized_start=1028
+  _globals['_RANKQUESTIONSRESPONSE']._serialized_end=1085
+  _globals['_FINDDUPLICATESREQUEST']._serialized_start=1087
+  _globals['_FINDDUPLICATESREQUEST']._serialized_end=1186
+  _globals['_FINDDUPLICATESRESPONSE']._serialized_start=1188
+  _globals['_FINDDUPLICATESRESPONSE']._serialized_end=1254
+  _globals['_CHECKNEARNESSREQUEST']._serialized_start=1256
+  _globals['_CHECKNEARNESSREQUEST']._serialized_end=1330
+  _globals['_CHECKNEARNESSRESPONSE']._serialized_start=1332
+  _globals['_CHECKNEARNESSRESPONSE']._serialized_end=1369
+  _globals['_EMBEDTEXTSREQUEST']._serialized_start=1371
+  _globals['_EMBEDTEXTSREQUEST']._serialized_end=1443
+  _globals['_EMBEDTEXTSRESPONSE']._serialized_start=1445
+  _globals['_EMBEDTEXTSRESPONSE']._serialized_end=1497
+  _globals['_RETRIEVERSERVICE']._serialized_start=1500
+  _globals['_RETRIEVERSERVICE']._serialized_end=2003
 # @@protoc_insertion_point(module_scope)

@@ -238,6 +238,9 @@ class Candidate(_message.Message):
 
     QUESTION_FIELD_NUMBER: _builtins.int
     STATEMENTS_FIELD_NUMBER: _builtins.int
+    UNRELATED_FIELD_NUMBER: _builtins.int
+    unrelated: _builtins.bool
+    """It is near neither the followed question nor anything that the learner has said."""
     @_builtins.property
     def question(self) -> _question_pb2.Question: ...
     @_builtins.property
@@ -249,10 +252,11 @@ class Candidate(_message.Message):
         *,
         question: _question_pb2.Question | None = ...,
         statements: _abc.Iterable[Global___Statement] | None = ...,
+        unrelated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["question", b"question", "statements", b"statements"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["question", b"question", "statements", b"statements", "unrelated", b"unrelated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
