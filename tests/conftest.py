@@ -1,6 +1,7 @@
 """One real suite for the whole run: real Redis, real gRPC, real models."""
 
 import itertools
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck
@@ -12,6 +13,7 @@ from nextq.v1.course_pb2 import CourseSettings, CreateCourseRequest
 from nextq.v1.question_pb2 import Question
 from services.cli.suite import Suite, on_free_ports
 from shared.settings import Settings
+from tests.redis_cluster import Cluster
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -19,6 +21,12 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 _course_numbers = itertools.count()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--redis-cluster", action="store_true", help="Run the end-to-end tests on a three-node Redis Cluster."
+    )
 
 
 @pytest.fixture(scope="session")
@@ -35,13 +43,27 @@ def fresh_settings(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def suite_settings(fresh_settings, tmp_path_factory, pytestconfig):
+    """As `fresh_settings`, but under --redis-cluster each suite gets a cluster of its own."""
+
+    def make(**changes):
+        if pytestconfig.getoption("--redis-cluster"):
+            cluster = Cluster(tmp_path_factory.mktemp("cluster"), fresh_settings().port)
+            changes |= clusters.enter_context(cluster).settings
+        return fresh_settings(**changes)
+
+    with ExitStack() as clusters:
+        yield make
+
+
+@pytest.fixture(scope="session")
 def suite_log(tmp_path_factory):
     return tmp_path_factory.mktemp("logs") / "suite.log"
 
 
 @pytest.fixture(scope="session")
-def suite(fresh_settings, suite_log):
-    with suite_log.open("ab") as output, Suite(fresh_settings(log_level="debug"), output=output) as running:
+def suite(suite_settings, suite_log):
+    with suite_log.open("ab") as output, Suite(suite_settings(log_level="debug"), output=output) as running:
         yield running
 
 

@@ -44,6 +44,12 @@ CHANNEL_OPTIONS = [
     ("grpc.max_receive_message_length", 64 << 20),
     # A replica that restarts may come back on another address. The default wait is 30 seconds.
     ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    # A replica that is frozen, or whose machine is gone, closes no connection. Pings find it in five seconds,
+    # and its calls move to another. gRPC's own threads answer them, so a busy replica is not taken for one.
+    ("grpc.keepalive_time_ms", 2000),
+    ("grpc.keepalive_timeout_ms", 3000),
+    ("grpc.http2.ping_timeout_ms", 3000),
+    ("grpc.http2.max_pings_without_data", 0),
     ("grpc.enable_http_proxy", 0),
 ]
 _PASSED_ON = {kind.status: kind for kind in (Invalid, NotFound, Overloaded, Unavailable, WrongState)}
