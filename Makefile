@@ -60,7 +60,7 @@ lint: .venv/installed-dev buf
 
 # Run it at each release: from then on, `make lint` refuses a change that would break that release's clients.
 baseline: buf
-	buf build --exclude-source-info --exclude-imports --output $(BASELINE)
+	buf build --exclude-source-info --output $(BASELINE)
 
 stubs:
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc --proto_path=protos \

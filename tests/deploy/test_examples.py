@@ -1,17 +1,20 @@
-"""The Go and TypeScript programs, against the live suite. docs/clients.md says how to build them."""
+"""The Go and TypeScript programs, against the live suite. `make examples` builds them."""
 
-import os
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import grpc
 import pytest
+import trustme
 
+from nextq import Quiz
 from nextq.v1 import quiz_pb2_grpc
-from nextq.v1.learner_pb2 import CreateTokenRequest, ListLogRequest
+from nextq.v1.learner_pb2 import ListLogRequest
+from services.cli.suite import Suite
+from shared.settings import Service
+from tests.calls import token_for
+from tests.deploy.programs import ROOT, run
 
-CLIENTS = Path(__file__).parents[2] / "clients"
+CLIENTS = ROOT / "clients"
 PROGRAMS = {"go": [CLIENTS / "go/quiz"], "typescript": ["node", CLIENTS / "typescript/dist/quiz.js"]}
 BANK = [
     ("dna", "Where does a cell keep its DNA?", "In the nucleus."),
@@ -57,19 +60,31 @@ def lossy_address(suite):
 @pytest.fixture(params=PROGRAMS)
 def program(request):
     command = PROGRAMS[request.param]
-    if not command[-1].exists():
-        pytest.skip(f"the {request.param} program is not built")
+    assert command[-1].exists(), "Run `make examples`."
 
-    def run(address, token, answers=""):
-        environment = {**os.environ, "NEXTQ_URL": address, "NEXTQ_TOKEN": token}
-        return subprocess.run(command, input=answers, env=environment, capture_output=True, encoding="utf-8")
+    def quiz(address, token, answers="", **variables):
+        return run(
+            *command, input=answers, variables={"NEXTQ_URL": address, "NEXTQ_TOKEN": token, **variables}
+        )
 
-    return run
+    return quiz
+
+
+@pytest.fixture(scope="module")
+def tls(tmp_path_factory, fresh_settings, suite):
+    """The URL of a second orchestrator, which takes only TLS, and the file of its certificate's issuer."""
+    folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.crt")
+    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(folder / "tls.pem")
+    pem = str(folder / "tls.pem")
+    settings = fresh_settings(redis_url=suite.settings.redis_url, tls_cert=pem, tls_key=pem)
+    with Suite(settings, [Service.ORCHESTRATOR]):
+        yield f"https://localhost:{settings.port}", str(folder / "ca.crt")
 
 
 def test_a_whole_quiz_survives_an_error_and_lost_replies(program, lossy_address, teacher, new_course):
     learner = {"course_id": new_course(BANK), "learner_id": "ada"}
-    token = teacher.learners.CreateToken(CreateTokenRequest(**learner)).token
+    token = token_for(teacher, **learner)
 
     result = program(lossy_address, token, "\nIn the nucleus.\n서울\n")
 
@@ -98,3 +113,13 @@ def test_a_bad_token_is_reported_and_not_retried(program, suite):
     result = program(suite.address, "not-a-token")
 
     assert (result.returncode, result.stderr) == (1, "Error: This key is not valid.\n")
+
+
+def test_a_quiz_resumes_over_tls(program, tls, teacher, new_course):
+    (url, issuer), course_id = tls, new_course(BANK)
+    token = token_for(teacher, course_id, "ada")
+    Quiz(teacher, course_id, "ada")
+
+    result = program(url, token, SSL_CERT_FILE=issuer, GRPC_DEFAULT_SSL_ROOTS_FILE_PATH=issuer)
+
+    assert (result.stdout, result.stderr) == ("1. Where does a cell keep its DNA?\nMark: 0%\n", "")

@@ -3,18 +3,16 @@
 import importlib
 import json
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
-import pytest
 import yaml
 from prometheus_client import REGISTRY
 
 from nextq.v1 import quiz_pb2
 from shared.settings import Service, Settings
+from tests.deploy.programs import ROOT, run
 
-DEPLOY = Path(__file__).parents[2] / "deploy"
+DEPLOY = ROOT / "deploy"
 RULES = [
     rule
     for group in yaml.safe_load((DEPLOY / "prometheus/rules.yml").read_text())["groups"]
@@ -44,9 +42,7 @@ def test_prometheus_scrapes_every_service():
     ]
 
 
-@pytest.mark.skipif(not shutil.which("promtool"), reason="needs promtool")
 def test_alerts_fire_for_faults_and_not_for_callers_mistakes():
-    command = ["promtool", "test", "rules", Path(__file__).with_name("alerts.yml")]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = run("promtool", "test", "rules", Path(__file__).with_name("alerts.yml"))
 
     assert result.returncode == 0, result.stdout + result.stderr
