@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from functools import cache
 
 import fsrs
 import msgspec
@@ -24,7 +25,10 @@ class Outcome(StrEnum):
 
     @property
     def credit(self) -> float:
-        return {Outcome.RIGHT: 1.0, Outcome.SKIPPED: 1.0, Outcome.PARTLY_RIGHT: 0.5}.get(self, 0.0)
+        return _CREDITS.get(self, 0.0)
+
+
+_CREDITS = {Outcome.RIGHT: 1.0, Outcome.SKIPPED: 1.0, Outcome.PARTLY_RIGHT: 0.5}
 
 
 class Result(msgspec.Struct, frozen=True, gc=False):
@@ -62,7 +66,20 @@ _RATINGS = {1.0: fsrs.Rating.Good, 0.5: fsrs.Rating.Hard, 0.0: fsrs.Rating.Again
 
 
 def next_review(history: Sequence[Result]) -> datetime:
-    card = fsrs.Card(card_id=1, due=history[0].time)
-    for result in history:
-        card, _ = _SCHEDULER.review_card(card, _RATINGS[result.outcome.credit], result.time)
+    # Most questions have one result, and scheduling each of them was much of the cost of replaying a class.
+    if len(history) == 1:
+        return history[0].time + _first_interval(history[0].outcome)
+    return _scheduled([(result.outcome, result.time) for result in history])
+
+
+@cache
+def _first_interval(outcome: Outcome) -> timedelta:
+    start = datetime.fromtimestamp(0, UTC)
+    return _scheduled([(outcome, start)]) - start
+
+
+def _scheduled(reviews: Sequence[tuple[Outcome, datetime]]) -> datetime:
+    card = fsrs.Card(card_id=1, due=reviews[0][1])
+    for outcome, time in reviews:
+        card, _ = _SCHEDULER.review_card(card, _RATINGS[outcome.credit], time)
     return card.due
