@@ -26,14 +26,15 @@ _KOREAN = re.compile(
 )
 # Whole words of such bytes are another alphabet, and the rest is UTF-8 that something has damaged.
 _NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}|[\xc2\xc3\xe2][\x80-\xbf]|[\xea-\xed][\x80-\xbf]{2}[\xea-\xed]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 def decoded(data: bytes) -> str:
-    """The file's text, with every line ending as a line feed."""
+    """The file's text, with every line ending as a line feed, and without a terminal's colour codes."""
     for encoding in _encodings(data):
         with suppress(UnicodeDecodeError):
             if "\0" not in (text := data.decode(encoding)):
-                return text.replace("\r\n", "\n").replace("\r", "\n")
+                return _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     raise Invalid(
         "The file is not text, or is in an unknown or mixed encoding. Save it as UTF-8 (in Excel, “CSV UTF-8”)."
     )

@@ -7,7 +7,7 @@ import msgspec
 
 from shared.banks.html_text import html_text
 from shared.banks.ids import digest
-from shared.banks.items import BLANK, MAX_GAPS, MEDIA, NEEDS_MEDIA, Item, ReadItem, SkippedItem
+from shared.banks.items import BLANK, GAP_COUNT, MAX_GAPS, MEDIA, NEEDS_MEDIA, Item, ReadItem, SkippedItem
 from shared.questions import Question
 
 _SOUND = re.compile(r"\[sound:[^\[\]]*+\]")
@@ -35,7 +35,7 @@ def items_of(place: str, note: Note) -> Iterator[Item]:
     elif "::image-occlusion:" in note.front:
         yield SkippedItem(place, NEEDS_MEDIA)
     elif len(numbers) > MAX_GAPS:
-        yield SkippedItem(place, f"A cloze question needs 1 to {MAX_GAPS} gaps.")
+        yield SkippedItem(place, GAP_COUNT)
     else:
         for number in numbers:
             yield ReadItem(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from shared.banks import kinds
 from shared.banks.gift_notes import NOTE, restored
 from shared.banks.html_text import html_text
-from shared.banks.items import BLANK, Aside, ImportOptions, Item, item, unsupported
+from shared.banks.items import BLANK, ESSAY, Aside, ImportOptions, Item, item, unsupported
 from shared.banks.kinds import Answer
 from shared.errors import Invalid
 from shared.questions import Question
@@ -79,7 +79,7 @@ def _parts(block: str) -> tuple[str, str, str]:
 
 def _by_kind(text: str, body: str, option_text: Callable[[str], str], exported: bool) -> Question:
     if not body:
-        raise Invalid("An essay question has no answer to grade against.")
+        raise Invalid(ESSAY)
     if body.startswith("#"):
         return kinds.numeric(text, [kinds.with_tolerance(answer) for answer in _answers(body[1:], _text)])
     if (word := body.partition("#")[0].strip().upper()) in _TRUTHS:

@@ -16,6 +16,8 @@ MEDIA = "\x1a"
 """Stands where a picture or a recording was. No stored text holds a control character."""
 
 SEVERAL_TO_TICK = "Several options must be chosen together, which is not supported."
+ESSAY = "An essay question has no answer to grade against."
+GAP_COUNT = f"A cloze question needs 1 to {MAX_GAPS} gaps."
 NEEDS_MEDIA = "The question needs a picture or a sound, which cannot be shown."
 
 

@@ -11,7 +11,18 @@ from msgspec.structs import replace
 
 from shared.banks import kinds
 from shared.banks.html_text import html_text
-from shared.banks.items import BLANK, MAX_GAPS, Aside, ImportOptions, Item, SkippedItem, item, unsupported
+from shared.banks.items import (
+    BLANK,
+    ESSAY,
+    GAP_COUNT,
+    MAX_GAPS,
+    Aside,
+    ImportOptions,
+    Item,
+    SkippedItem,
+    item,
+    unsupported,
+)
 from shared.banks.kinds import Answer
 from shared.errors import Invalid
 from shared.questions import Question
@@ -87,7 +98,7 @@ def _by_kind(kind: str, text: str, element: Element) -> Question:
             raise Invalid("Its answer is neither “true” nor “false”.")
         return kinds.true_or_false(text, right == "true")
     if kind == "essay":
-        raise Invalid("An essay question has no answer to grade against.")
+        raise Invalid(ESSAY)
     raise unsupported(kind)
 
 
@@ -113,7 +124,7 @@ def _cloze(place: str, text: str, topic: str) -> Iterator[Item]:
     """One question for each gap, with the other gaps filled in."""
     pieces = _GAP.split(text)
     if not 1 <= len(pieces) // 3 <= MAX_GAPS:
-        yield SkippedItem(place, f"A cloze question needs 1 to {MAX_GAPS} gaps.")
+        yield SkippedItem(place, GAP_COUNT)
         return
     between, gaps = pieces[::3], list(zip(pieces[1::3], map(_gap_answers, pieces[2::3]), strict=True))
     filled = [_filling(kind, answers) for kind, answers in gaps]

@@ -1,6 +1,5 @@
 """Reads a file of any supported format into passages. A service does so through `worker.read_apart`."""
 
-import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 
@@ -20,7 +19,6 @@ from shared.uploads import decoded
 
 MAX_CHARS = 20_000_000
 
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _TEXT_READERS: dict[str, Callable[[str], Iterable[Block]]] = {
     "text": plain_blocks,
     "markdown": markdown_blocks,
@@ -56,4 +54,4 @@ def _blocks(format: str, data: bytes) -> Iterable[Block]:
     # A saved page may be mostly pictures, so its size says little.
     if len(text := decoded(data)) > MAX_CHARS and format != "html":
         raise Invalid(f"The file has {len(text):,} characters; the limit is {MAX_CHARS:,}. Split it.")
-    return _TEXT_READERS[format](_COLOUR_CODE.sub("", text))
+    return _TEXT_READERS[format](text)

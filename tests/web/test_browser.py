@@ -75,6 +75,13 @@ def test_from_a_moodle_export_to_the_marks(new_page, suite, tmp_path):
         go(teacher, "Export marks")
     assert "김민수,,1,not started" in download.value.path().read_text("utf-8-sig")
 
+    go(teacher, "Questions")
+    teacher.get_by_label("Tick all").check()
+    teacher.get_by_label("What is the kernel?").uncheck()
+    teacher.get_by_text("Delete the ticked questions").click()
+    press(teacher, "Delete for good")
+    expect(teacher.locator(".bank a")).to_have_text(["What is the kernel?"])
+
 
 def test_markup_stays_text_on_a_korean_phone_and_in_the_queue(new_page, suite, new_course, token):
     course_id = new_course([Question(id="q", text="<b>1 더하기 2</b>는?", references=["3"], tolerance=0)])

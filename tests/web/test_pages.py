@@ -93,6 +93,7 @@ def test_words_for_a_number_are_refused_in_korean_and_kept(visitor, new_course, 
     home = visitor.get(f"/join/{token(new_course([sum_of(1, 2, '')]), 'Ann')}").url
     refused = visitor.post(f"{home}?lang=ko", data={"do": "answer", "item": "1", "answer": "글쎄요"})
     assert (refused.text.count("이 문제는 숫자 하나로 답하세요."), refused.text.count("글쎄요")) == (1, 1)
+    assert "숫자로 답하세요" in visitor.get(home).text
 
 
 @pytest.mark.parametrize(
