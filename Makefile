@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable
 TORCH := torch==2.13.0
 PROTOS := $(wildcard protos/nextq/v1/*.proto)
 BASELINE := protos/released.binpb

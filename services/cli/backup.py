@@ -3,18 +3,18 @@
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC
 from pathlib import Path
 from typing import IO
 
 import click
-from rich.progress import Progress
 
 from nextq.v1 import backup_pb2 as pb
 from services.cli.connection import connect
 from services.cli.output import console, counted, status_console
+from services.cli.uploading import progress_bar
 from shared.errors import AlreadyExists, Invalid
 
 _PIECE_BYTES = 1 << 20
@@ -72,20 +72,16 @@ def restore(
             )
         else:
             console.print(f"{'It holds' if check else 'Restored'} {_described(course)}.")
-    _show_indexing(reply.indexing for reply in replies)
+    with progress_bar("Indexing") as show:
+        for reply in replies:
+            show(completed=reply.indexing.done, total=reply.indexing.total or None)
 
 
 def _requests(options: pb.RestoreOptions, file: IO[bytes]) -> Iterator[pb.RestoreBackupRequest]:
     yield pb.RestoreBackupRequest(options=options)
-    while data := file.read(_PIECE_BYTES):
+    # gRPC's thread runs this. A buffered read that still waited on a pipe at exit would abort Python.
+    while data := os.read(file.fileno(), _PIECE_BYTES):
         yield pb.RestoreBackupRequest(data=data)
-
-
-def _show_indexing(steps: Iterable[pb.RestoreIndexing]) -> None:
-    with Progress(console=status_console, transient=True, disable=not status_console.is_terminal) as progress:
-        bar = progress.add_task("Indexing", total=None)
-        for step in steps:
-            progress.update(bar, completed=step.done, total=step.total or None)
 
 
 def _described(course: pb.CourseContents) -> str:
