@@ -1,10 +1,14 @@
 """`python -m benchmarks faults`."""
 
+import logging
 import shutil
 import tempfile
 from collections import Counter
+from pathlib import Path
 
 import click
+import msgspec
+from google.protobuf.json_format import MessageToDict
 from msgspec.structs import replace
 
 from benchmarks.faults.checker import violations
@@ -22,6 +26,7 @@ from shared.settings import Service, Settings
 @click.option("--quiz-only", is_flag=True, help="Run only the three services that a quiz needs.")
 def faults(quiz_only: bool, turns: int, faults: int, seed: int) -> None:
     """Take quizzes while faults fire, and check the history. Exits with 1 if a promise was broken."""
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
     folder = tempfile.mkdtemp(prefix="nextq-faults-")
     click.echo(
         f"The services' log and Redis's data are in {folder}, which is kept if the run fails.", err=True
@@ -32,6 +37,7 @@ def faults(quiz_only: bool, turns: int, faults: int, seed: int) -> None:
     found = violations(record.calls, record.logs)
     click.echo("\n".join([*_by_fault(record), "", *_totals(record), f"{len(found)} violations", *found]))
     if found:
+        Path(folder, "record.json").write_bytes(msgspec.json.encode(record, enc_hook=MessageToDict))
         raise SystemExit(1)
     shutil.rmtree(folder)
 

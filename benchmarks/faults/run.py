@@ -1,6 +1,7 @@
 """One run: learners take quizzes while faults fire one after another, and then their logs are read."""
 
 import itertools
+import logging
 import random
 import threading
 import time
@@ -25,6 +26,8 @@ _QUIZ_LENGTH = 30
 _THINKING_SECONDS = (0.15, 1.0)
 """The mean at each of a learner's two devices."""
 _STUCK_SECONDS = 120
+
+log = logging.getLogger(__name__)
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
@@ -54,7 +57,7 @@ def run(deployment: Deployment, plan: Plan) -> Record:
         tokens = {f"learner-{n}": enrol(teacher, f"learner-{n}") for n in range(plan.learners)}
         with _quizzing(deployment, tokens, plan.seed, calls):
             firings = list(_fired(deployment, plan, calls))
-        logs = {learner_id: _log(teacher, learner_id) for learner_id in tokens}
+        logs = {learner_id: _log_of(teacher, learner_id) for learner_id in tokens}
     lost = sum(proxy.lost for proxy in (*deployment.fronts, deployment.redis_proxy))
     return Record(calls, firings, logs, lost)
 
@@ -91,6 +94,7 @@ def _fired(deployment: Deployment, plan: Plan, calls: Sequence[Call]) -> Iterato
     for number in range(plan.faults + 1):
         if number:
             (name, fire), started = next(faults), time.monotonic()
+            log.info("fault %d, after %d turns: %s", number, turns(calls), name)
             fire()
             yield Firing(name, started=started, ended=time.monotonic())
         _await_a_turn_each(calls, plan.learners, name)
@@ -107,6 +111,6 @@ def _await_a_turn_each(calls: Sequence[Call], learners: int, after: str) -> None
         time.sleep(0.1)
 
 
-def _log(teacher: Client, learner_id: str) -> list[LogEntry]:
+def _log_of(teacher: Client, learner_id: str) -> list[LogEntry]:
     request = ListLogRequest(course_id=COURSE_ID, learner_id=learner_id, page_size=1000)
     return [entry for page in paged(teacher.learners.ListLog, request) for entry in page.entries]

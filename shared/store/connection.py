@@ -1,16 +1,18 @@
 """The connection to Redis, and the version of what is stored there."""
 
 import asyncio
+import hashlib
+import ssl
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import redis.asyncio
 from redis import exceptions
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.commands.core import AsyncScript
 
 from shared.errors import Invalid, Overloaded, Unavailable, WrongState
 from shared.settings import Settings
@@ -34,12 +36,14 @@ class Store:
             "max_connections": 8 * settings.max_calls,
             "protocol": 2,
         }
-        client: Any = redis.asyncio.RedisCluster if settings.redis_cluster else redis.asyncio.Redis
+        client: Any = redis.asyncio.Redis
+        if settings.redis_cluster:
+            # While a node is down, the learners on the others carry on, if the cluster allows it.
+            client, options["require_full_coverage"] = redis.asyncio.RedisCluster, False
         try:
             self._redis = client.from_url(settings.redis_url, **options)
         except (ValueError, exceptions.RedisClusterException):
             raise Invalid("NEXTQ_REDIS_URL must start with redis://, rediss:// or unix://.") from None
-        self._scripts: dict[str, AsyncScript] = {}
         self._format_checked = False
 
     async def call(self, command: str, *arguments: Any, **options: Any) -> Any:
@@ -50,11 +54,11 @@ class Store:
 
     async def run(self, script: str, keys: Sequence[str], arguments: Sequence[Any] = ()) -> Any:
         """Run a Lua script atomically. Its keys must share a hash tag."""
-        if script not in self._scripts:
-            self._scripts[script] = self._redis.register_script(script)
-        with _plain_failures():
-            await self._check_format()
-            return await self._scripts[script](keys, arguments)
+        try:
+            return await self.call("evalsha", _digest(script), len(keys), *keys, *arguments)
+        except exceptions.NoScriptError:
+            # Not redis-py's own Script, which loads it on every node of a cluster, and so fails if one is down.
+            return await self.call("eval", script, len(keys), *keys, *arguments)
 
     async def close(self) -> None:
         await self._redis.aclose()
@@ -73,6 +77,11 @@ class Store:
         self._format_checked = True
 
 
+@cache
+def _digest(script: str) -> str:
+    return hashlib.sha1(script.encode(), usedforsecurity=False).hexdigest()
+
+
 @contextmanager
 def _plain_failures() -> Iterator[None]:
     try:
@@ -81,20 +90,32 @@ def _plain_failures() -> Iterator[None]:
         raise Overloaded(
             "Redis is out of memory, so nothing was saved. Give it more, then try again."
         ) from None
-    except exceptions.AuthenticationError:
-        raise Unavailable("Redis refused the password in NEXTQ_REDIS_URL.") from None
     except (
         exceptions.ConnectionError,
         exceptions.TimeoutError,
         exceptions.ReadOnlyError,
         exceptions.ClusterError,
         exceptions.RedisClusterException,
-    ):
-        raise Unavailable("Redis is not reachable. Try again shortly.") from None
+    ) as error:
+        raise Unavailable(_why_unreachable(error)) from None
     except exceptions.ResponseError as error:
         if str(error).startswith(("MISCONF", "BUSY")):
             raise Unavailable("Redis is busy or cannot write to its disk. Try again shortly.") from None
         raise
+
+
+def _why_unreachable(error: BaseException | None) -> str:
+    """redis-py wraps the cause once, and its cluster client twice."""
+    while error:
+        if isinstance(error, exceptions.AuthenticationError):
+            return "Redis refused the password in NEXTQ_REDIS_URL."
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return (
+                "Redis's certificate is not trusted, or names another host. "
+                "To trust your own authority, add ?ssl_ca_certs=FILE to NEXTQ_REDIS_URL."
+            )
+        error = error.__cause__ or error.__context__
+    return "Redis is not reachable. Try again shortly."
 
 
 def check_store(settings: Settings) -> None:
