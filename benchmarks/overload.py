@@ -90,8 +90,9 @@ class Crowd:
             if error.code() is not grpc.StatusCode.RESOURCE_EXHAUSTED:
                 raise
             await asyncio.sleep(1)
-            return await self._resume(learner_id)
-        self._idle.put_nowait((learner_id, reply.next.question))
+            await self._resume(learner_id)
+        else:
+            self._idle.put_nowait((learner_id, reply.next.question))
 
 
 async def measure(suite: Suite, times: float, seconds: float, deadline: float) -> dict[str, float]:
