@@ -1,5 +1,6 @@
 """Backing up and restoring whole courses."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import datetime
@@ -113,9 +114,9 @@ class Restore:
 
 
 async def _close(stage: Stage) -> None:
-    # If Redis has gone, the course's next restore or its deletion erases what is left.
+    """It goes on if the caller hangs up. If Redis has gone, the course's next restore or deletion finishes it."""
     with suppress(Unavailable):
-        await stage.close()
+        await asyncio.shield(stage.close())
 
 
 def _checked_ids(course_ids: Sequence[str]) -> dict[str, None]:

@@ -4,6 +4,7 @@ Replicas remember a course by its uid, so nothing that they hold can pass for th
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from shared.errors import AlreadyExists, Conflict, WrongState
@@ -59,6 +60,8 @@ return redis.call('HSET', KEYS[2], unpack(ARGV, 3))
 
 
 class Stage:
+    """`source` names the backup. The live course keeps it, so that a repeated restore knows its own work."""
+
     def __init__(self, store: Store, course_id: str, source: str, *, replace: bool) -> None:
         self._store, self._course_id, self._source, self._replace = store, course_id, source, replace
         self._uid, self._spares = new_course_uid(course_id), _spares_key(course_id)
@@ -105,11 +108,7 @@ class Stage:
         fields.pop("deleting", None)
         await self._store.call("zadd", COURSE_IDS, {self._course_id: 0})
         keys = [self._spares, course_record_key(self._course_id)]
-        arguments = [
-            self._uid,
-            "replace" if self._replace else "",
-            *(w for pair in fields.items() for w in pair),
-        ]
+        arguments = [self._uid, "replace" if self._replace else "", *chain(*fields.items())]
         if not await self._store.run(_GO_LIVE, keys, arguments):
             raise self._overtaken()
 
@@ -129,9 +128,8 @@ async def erase_stages(store: Store, course_id: str) -> None:
 
 
 async def _erase_dead(store: Store, spares: str) -> None:
-    for uid in (
-        uid.decode() for uid, state in (await store.call("hgetall", spares)).items() if state == b"dead"
-    ):
+    states = await store.call("hgetall", spares)
+    for uid in (uid.decode() for uid, state in states.items() if state == b"dead"):
         while learner_ids := await store.call("zrange", course_key(uid, CoursePart.LEARNERS), 0, _PAGE):
             for learner_id in learner_ids:
                 await Courses(store).delete_learner(LearnerRef(uid, learner_id.decode()))

@@ -1,45 +1,31 @@
-import socket
-import subprocess
-import time
-from contextlib import suppress
+from functools import partial
 
 import pytest
-import redis
 
 from shared.store.connection import Store
+from tests.redis_cluster import Cluster, redis_client
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory, fresh_settings):
-    """A Redis Cluster of one node, which refuses keys of two slots in one command just as a larger one does."""
-    port = fresh_settings().port
-    options = f"""--bind 127.0.0.1 --port {port} --cluster-enabled yes --cluster-port {port + 1}
-        --cluster-announce-ip 127.0.0.1"""
-    command, folder = ["redis-server", *options.split(), "--save", ""], tmp_path_factory.mktemp("cluster")
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
-        while server.poll() is None:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.05)
-        with redis.Redis(port=port) as node:
-            try:
-                node.execute_command("CLUSTER ADDSLOTSRANGE", 0, 16383)
-                while node.cluster("INFO")["cluster_state"] != "ok":
-                    time.sleep(0.1)
-                yield node, fresh_settings(redis_url=f"redis://127.0.0.1:{port}", redis_cluster=True)
-            finally:
-                server.terminate()
+def cluster_settings(tmp_path_factory, fresh_settings):
+    with Cluster(tmp_path_factory.mktemp("cluster"), fresh_settings().port) as cluster:
+        yield fresh_settings(**cluster.settings)
 
 
 @pytest.fixture
-def node(cluster):
-    cluster[0].flushall()
-    return cluster[0]
+def redis(cluster_settings):
+    """A plain client of an empty Redis Cluster."""
+    with redis_client(cluster_settings) as client:
+        client.keys = partial(client.keys, target_nodes=client.PRIMARIES)
+        client.config_set = partial(client.config_set, target_nodes=client.PRIMARIES)
+        client.flushall()
+        yield client
 
 
 @pytest.fixture
-async def store(cluster, node):
-    made = Store(cluster[1])
+async def store(cluster_settings, redis):
+    made = Store(cluster_settings)
+    # The first call writes the format's key, which a test must not take for a change.
     await made.call("exists", "any")
     yield made
     await made.close()

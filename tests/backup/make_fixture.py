@@ -9,7 +9,9 @@ import json
 import tempfile
 from datetime import UTC, datetime
 
+import numpy as np
 from msgspec.structs import replace
+from safetensors.numpy import save
 
 from nextq import Client, Quiz
 from nextq.v1 import ask_pb2, bank_pb2, course_pb2, draft_pb2, grade_pb2, key_pb2, learner_pb2, quiz_pb2
@@ -18,18 +20,23 @@ from nextq.v1.backup_pb2 import ExportBackupRequest
 from nextq.v1.question_pb2 import Question
 from nextq.v1.text_pb2 import AddTextRequest
 from services.cli.suite import Suite, on_free_ports
+from services.reader.story_memory import weights_file
 from shared import questions
+from shared.calibrations import Calibration
+from shared.models.tensors import load_tensors
 from shared.settings import Settings
 from shared.store.connection import FORMAT, Store
 from shared.store.courses import Courses
 from shared.store.drafts import Draft, Drafts
 from shared.store.tokens import Tokens
+from shared.store.versions import Scores, Version, Versions
 from tests.backup.stores import FIXTURES
 from tests.backup.views import view_of
 from tests.calls import events, pass_the_rest
 
 COURSES = {
     "bees": {
+        "language": "en",
         "learners": ("ada", "o'neil: {2}"),
         "text": "A hive has one queen, who lays all the eggs. Workers gather nectar and turn it into honey.",
         "bank": [
@@ -44,15 +51,10 @@ COURSES = {
         "lessons": [
             ("Why does a hive have one queen?", "Because two queens would fight."),
             ("Why do workers gather nectar?", "Because the hive needs food for the winter."),
-            ("Why does honey keep so long?", "Because it holds little water."),
-            ("Why do bees fan their wings?", "Because the draught dries the nectar."),
-            ("Why does a swarm leave?", "Because the hive has grown crowded."),
-            ("Why are the cells six-sided?", "Because that shape saves wax."),
-            ("Why do keepers use smoke?", "Because it hides the alarm scent."),
-            ("Why do bees stay in when it rains?", "Because wet wings are heavy."),
         ],
     },
     "갯벌": {
+        "language": "ko",
         "learners": ("민지", "서준"),
         "text": "갯벌은 썰물 때 드러나는 평평한 땅이다. 갯벌에 사는 조개는 바닷물을 깨끗하게 거른다.",
         "bank": [
@@ -69,6 +71,16 @@ COURSES = {
         ],
     },
 }
+VERSION = Version(
+    time=datetime(2027, 1, 1, tzinfo=UTC),
+    previous=0,
+    accepted=True,
+    trained_on=6,
+    set_aside=2,
+    before=Scores(0.5, 0.25),
+    after=Scores(0.75, 0.125),
+    calibrations={"fast-en": Calibration(slope=1, bias=0.25, floor=0)},
+)
 
 
 def fill_bank(client, course_id, content):
@@ -121,18 +133,24 @@ def teach(client, course_id, content):
         client.reviews.TeachAnswer(
             review.TeachAnswerRequest(course_id=course_id, question=question, answer=answer)
         )
-    if len(content["lessons"]) > 1:
-        client.reviews.RetrainCourse(review.RetrainCourseRequest(course_id=course_id))
 
 
-async def add_drafts_and_token(settings, course_id, content):
-    """Written to the store, since the API makes neither a draft of our own words nor a token that lasts."""
+def plain_weights(language):
+    shipped = load_tensors(weights_file(language))
+    return save(
+        {f"{language}/{name}": np.full_like(value, 1 / value.size) for name, value in shipped.items()}
+    )
+
+
+async def add_to_store(settings, course_id, content):
+    """Written to the store, for drafts in our own words, weights that pack small, and a token that lasts."""
     store, passage = Store(settings), content["text"]
     course = await Courses(store).get(course_id)
     for number, (text, answer) in enumerate(content["bank"][:2]):
         question = questions.Question(id=f"d{number}", text=text, references=(answer,), generated=True)
         source = {"sentence": passage, "passage": passage, "answer_start": 0, "file": "notes.txt"}
         await Drafts(store).add(course, Draft(question=question, quality=0.75, answer=passage[:2], **source))
+    await Versions(store).add(course, VERSION, plain_weights(content["language"]))
     token = await Tokens(store).create(course, content["learners"][0], datetime(2200, 1, 1, tzinfo=UTC))
     await store.close()
     return token
@@ -142,7 +160,7 @@ def make_course(suite, client, course_id, content):
     fill_bank(client, course_id, content)
     request = take_quizzes(client, course_id, content)
     teach(client, course_id, content)
-    token = asyncio.run(add_drafts_and_token(suite.settings, course_id, content))
+    token = asyncio.run(add_to_store(suite.settings, course_id, content))
     client.drafts.RejectDrafts(draft_pb2.RejectDraftsRequest(course_id=course_id, draft_ids=["d1"]))
     key = client.keys.CreateKey(key_pb2.CreateKeyRequest(course_id=course_id, label="assistant")).secret
     return {"token": token, "key": key, "request": request, "view": view_of(client, course_id)}

@@ -12,12 +12,12 @@ from shared.store.snapshots import LEFT_OUT
 FIXTURES = Path(__file__).with_name("fixtures")
 
 _READERS = {
-    b"none": lambda node, key: None,
-    b"string": lambda node, key: node.get(key),
-    b"hash": lambda node, key: node.hgetall(key),
-    b"list": lambda node, key: node.lrange(key, 0, -1),
-    b"set": lambda node, key: node.smembers(key),
-    b"zset": lambda node, key: node.zrange(key, 0, -1, withscores=True),
+    b"none": lambda redis, key: None,
+    b"string": lambda redis, key: redis.get(key),
+    b"hash": lambda redis, key: redis.hgetall(key),
+    b"list": lambda redis, key: redis.lrange(key, 0, -1),
+    b"set": lambda redis, key: redis.smembers(key),
+    b"zset": lambda redis, key: redis.zrange(key, 0, -1, withscores=True),
 }
 
 
@@ -45,20 +45,20 @@ def file_of(lines):
     return gzip.compress("".join(json.dumps(line) + "\n" for line in lines).encode(), 1)
 
 
-def everything(node):
-    return {key: _read(node, key) for key in node.keys()}  # noqa: SIM118
+def everything(redis):
+    return {key: _read(redis, key) for key in redis.keys("*")}
 
 
-async def facts(store, node, course_id):
+async def facts(store, redis, course_id):
     """All that a backup must keep of a course, by part, or by learner and part."""
     course = await Courses(store).get(course_id)
     keys = {part: course.key(part) for part in CoursePart if part not in LEFT_OUT}
     for name in await Courses(store).learner_ids(course, "", 10_000):
         keys |= {(name, p): course.learner(name).key(p) for p in LearnerPart if p not in LEFT_OUT}
-    found = {name: _read(node, key) for name, key in keys.items()}
+    found = {name: _read(redis, key) for name, key in keys.items()}
     record = found[CoursePart.COURSE]
     return found | {CoursePart.COURSE: {k: v for k, v in record.items() if k not in (b"uid", b"backup")}}
 
 
-def _read(node, key):
-    return _READERS[node.type(key)](node, key)
+def _read(redis, key):
+    return _READERS[redis.type(key)](redis, key)

@@ -80,23 +80,23 @@ def of_course(found):
 
 @pytest.mark.parametrize("every", [1, 2, 3, 5, 8])
 @pytest.mark.parametrize("start", [0, 7, 13])
-async def test_the_course_is_as_it_was_at_one_instant(store, node, course, start, every):
+async def test_the_course_is_as_it_was_at_one_instant(store, redis, course, start, every):
     waiting, lines = changes(store, course), []
-    states = [of_course(await facts(store, node, "c"))]
+    states = [of_course(await facts(store, redis, "c"))]
     async for line in Snapshot(store, course).lines():
         lines.append(line)
         if waiting and len(lines) > start and len(lines) % every == 0:
             await waiting.pop(0)()
-            states.append(of_course(await facts(store, node, "c")))
+            states.append(of_course(await facts(store, redis, "c")))
     assert len(states) > 1
 
     data = b"".join([piece async for piece in backup_file.written(streamed(lines))])
     await restored(store, data, course_ids=("c",), new_course_id="copy")
 
-    assert of_course(await facts(store, node, "copy")) in states
+    assert of_course(await facts(store, redis, "copy")) in states
 
 
-async def test_steady_small_edits_do_not_hold_a_backup_up(store, node, course):
+async def test_steady_small_edits_do_not_hold_a_backup_up(store, redis, course):
     edition = 0
     async for line in Snapshot(store, course).lines():
         edition += 1
@@ -128,18 +128,18 @@ async def test_half_of_something_deleted_is_never_saved(store, course, deleted):
                 await Courses(store).delete_learner(course.learner("ann"))
 
 
-async def test_a_part_of_any_type_and_size_is_copied_even_when_redis_is_full(store, node, course):
-    node.set(course.key(CoursePart.KEYS), b"\xff\x00")
-    node.sadd(course.key(CoursePart.DRAFTS), *range(9000))
-    node.zadd(course.key(CoursePart.REVIEW), {"x": 0.1, "y": -2})
-    node.hset(course.key(CoursePart.VERSIONS), mapping={n: bytes([n, 255]) * 300_000 for n in range(5)})
-    node.config_set("maxmemory", 1)
+async def test_a_part_of_any_type_and_size_is_copied_even_when_redis_is_full(store, redis, course):
+    redis.set(course.key(CoursePart.KEYS), b"\xff\x00")
+    redis.sadd(course.key(CoursePart.DRAFTS), *range(9000))
+    redis.zadd(course.key(CoursePart.REVIEW), {"x": 0.1, "y": -2})
+    redis.hset(course.key(CoursePart.VERSIONS), mapping={n: bytes([n, 255]) * 300_000 for n in range(5)})
+    redis.config_set("maxmemory", 1)
     try:
         data = await backed_up(store)
     finally:
-        node.config_set("maxmemory", 0)
+        redis.config_set("maxmemory", 0)
 
     await restored(store, data, course_ids=("c",), new_course_id="copy")
 
-    assert await facts(store, node, "copy") == await facts(store, node, "c")
+    assert await facts(store, redis, "copy") == await facts(store, redis, "c")
     assert sum("versions" in line.get("parts", ()) for line in lines_of(data)) == 5

@@ -50,7 +50,8 @@ def test_questions_passages_and_answers_are_embedded_again(
     text = AddTextRequest(course_id=course_id, name="clouds.txt")
     list(teacher.add_text(text, TEXT))
     Quiz(teacher, course_id, "ann").answer("Rain is made of drops of water.")
-    settings = with_new_weights(fresh_settings(redis_url=suite.settings.redis_url), tmp_path, monkeypatch)
+    settings = fresh_settings(redis_url=suite.settings.redis_url, redis_cluster=suite.settings.redis_cluster)
+    settings = with_new_weights(settings, tmp_path, monkeypatch)
     settings = replace(settings, metrics_port=on_free_ports(settings).port)
 
     with Suite(settings, QUIZ_SERVICES) as upgraded, Client(upgraded.address, upgraded.key) as client:

@@ -1,10 +1,16 @@
 """What a restore refuses, and what it leaves behind when it fails."""
 
 import gzip
+from typing import get_args
 
+import msgspec
 import pytest
+from safetensors.numpy import load
 
+from services.reader.story_memory import weights_file
 from shared.errors import AlreadyExists, Conflict, Invalid, NotFound, Overloaded, WrongState
+from shared.events import Event
+from shared.models.tensors import load_tensors
 from shared.store import backup_file
 from shared.store.backups import Restore, RestoreOptions
 from shared.store.connection import FORMAT, FORMAT_KEY, Store
@@ -13,6 +19,7 @@ from shared.store.keys import CoursePart, LearnerPart
 from shared.store.snapshots import LEFT_OUT
 from shared.store.stages import Stage, erase_stages
 from shared.store.values import List
+from shared.store.versions import Versions
 from tests.backup.stores import FIXTURES, backed_up, everything, facts, file_of, lines_of, restored
 
 GOOD = (FIXTURES / f"format-{FORMAT}.nextq").read_bytes()
@@ -52,60 +59,73 @@ BAD_FILES = {
 
 
 @pytest.mark.parametrize("name", BAD_FILES)
-async def test_a_bad_file_changes_nothing(store, node, name):
+async def test_a_bad_file_changes_nothing(store, redis, name):
     await Courses(store).create("bees", CourseSettings(title="Mine"))
-    before, (data, saying) = everything(node), BAD_FILES[name]
+    before, (data, saying) = everything(redis), BAD_FILES[name]
     for options in ({"replace": True}, {"validate_only": True}):
         with pytest.raises(Invalid, match=saying):
             await restored(store, data, **options)
-        assert everything(node) == before
+        assert everything(redis) == before
 
 
-async def test_a_newer_format_is_refused_untouched(cluster, store, node):
-    before = everything(node)
+async def test_a_newer_format_is_refused_untouched(cluster_settings, store, redis):
+    before = everything(redis)
     with pytest.raises(WrongState, match=f"The backup has format {FORMAT + 1}"):
         await restored(store, file_of([{"line": "nextq-backup", "format": FORMAT + 1, "new": 1}, *LINES[1:]]))
-    assert everything(node) == before
+    assert everything(redis) == before
 
-    node.set(FORMAT_KEY, FORMAT + 1)
-    before, older_nextq = everything(node), Store(cluster[1])
+    redis.set(FORMAT_KEY, FORMAT + 1)
+    before, older_nextq = everything(redis), Store(cluster_settings)
     with pytest.raises(WrongState, match=f"The stored data has format {FORMAT + 1}"):
         await restored(older_nextq, GOOD)
     await older_nextq.close()
-    assert everything(node) == before
+    assert everything(redis) == before
 
 
-async def test_every_kind_of_fact_goes_round_on_a_cluster(store, node):
+async def test_every_kind_of_fact_goes_round_on_a_cluster(store, redis):
     await restored(store, GOOD, piece=7)
-    first = {name: await facts(store, node, name) for name in ("bees", "갯벌")}
+    first = {name: await facts(store, redis, name) for name in ("bees", "갯벌")}
     data = await backed_up(store)
-    node.flushall()
+    redis.flushall()
 
     await restored(store, data)
 
-    assert {name: await facts(store, node, name) for name in first} == first
+    assert {name: await facts(store, redis, name) for name in first} == first
     held = {name[1] if isinstance(name, tuple) else name for name, value in first["bees"].items() if value}
     assert held == {*CoursePart, *LearnerPart} - LEFT_OUT, "A new part needs a place in make_fixture.py."
+    logs = [value for name, value in first["bees"].items() if name[1] is LearnerPart.LOG]
+    kinds = {type(msgspec.json.decode(event, type=Event)) for log in logs for event in log}
+    assert kinds == set(get_args(Event)), "So does a new kind of event."
 
 
-async def test_a_course_is_replaced_only_on_request_and_then_wholly(store, node):
+async def test_stored_weights_still_fit_the_story_memory(store):
+    await restored(store, GOOD)
+    for course_id, language in (("bees", "en"), ("갯벌", "ko")):
+        stored = load(await Versions(store).memory(await Courses(store).get(course_id), 1))
+        shipped = load_tensors(weights_file(language))
+        assert {name: value.shape for name, value in stored.items()} == {
+            f"{language}/{name}": value.shape for name, value in shipped.items()
+        }
+
+
+async def test_a_course_is_replaced_only_on_request_and_then_wholly(store, redis):
     await Courses(store).create("갯벌", CourseSettings(title="Mine"))
-    before = everything(node)
+    before = everything(redis)
     with pytest.raises(AlreadyExists, match="'갯벌' exists"):
         await restored(store, GOOD)
     with pytest.raises(NotFound, match="no course 'wasps'"):
         await restored(store, GOOD, course_ids=("bees", "wasps"))
-    assert everything(node) == before
+    assert everything(redis) == before
 
     await restored(store, GOOD, replace=True)
-    once, old = len(node.keys()), await Courses(store).get("bees")
+    once, old = len(redis.keys()), await Courses(store).get("bees")
     await restored(store, GOOD, replace=True)
 
-    assert len(node.keys()) == once
-    assert not node.keys(f"*{old.uid.partition(':')[2]}*")
+    assert len(redis.keys()) == once
+    assert not redis.keys(f"*{old.uid.partition(':')[2]}*")
 
 
-async def test_a_repeat_finishes_the_job_and_keeps_what_has_happened_since(store, node):
+async def test_a_repeat_finishes_the_job_and_keeps_what_has_happened_since(store, redis):
     await restored(store, GOOD, course_ids=("bees",))
     bees = await Courses(store).update(await Courses(store).get("bees"), CourseSettings(title="Since"))
 
@@ -120,20 +140,20 @@ async def test_a_repeat_finishes_the_job_and_keeps_what_has_happened_since(store
 
 
 @pytest.mark.parametrize("then", ["restore", "delete"])
-async def test_what_a_crash_leaves_is_unseen_and_then_erased(store, node, then):
+async def test_what_a_crash_leaves_is_unseen_and_then_erased(store, redis, then):
     crashed = Stage(store, "bees", "other", replace=False)
     await crashed.begin()
     await crashed.write_learner("ghost", {LearnerPart.LOG: List(["words"])})
-    assert await Courses(store).find("bees") is None and node.keys("*ghost*")
+    assert await Courses(store).find("bees") is None and redis.keys("*ghost*")
 
     await (restored(store, GOOD) if then == "restore" else erase_stages(store, "bees"))
 
-    assert not node.keys("*ghost*") + node.keys("*spares")
+    assert not redis.keys("*ghost*") + redis.keys("*spares")
     with pytest.raises(Conflict):
         await crashed.go_live({"settings": "{}"})
 
 
-async def test_a_course_that_is_made_during_a_restore_is_kept(store, node):
+async def test_a_course_that_is_made_during_a_restore_is_kept(store, redis):
     async def pieces():
         yield GOOD[:-100]
         await Courses(store).create("bees", CourseSettings(title="Mine"))
@@ -143,28 +163,28 @@ async def test_a_course_that_is_made_during_a_restore_is_kept(store, node):
         await Restore(store, RestoreOptions()).run(pieces())
 
     assert (await Courses(store).get("bees")).settings.title == "Mine"
-    assert sorted(node.keys()) == [b"nq:courses", b"nq:format", b"nq:{bees}:course"]
+    assert sorted(redis.keys()) == [b"nq:courses", b"nq:format", b"nq:{bees}:course"]
 
 
-async def test_a_redis_that_fills_up_is_left_as_it_was(store, node):
+async def test_a_redis_that_fills_up_is_left_as_it_was(store, redis):
     async def pieces():
         yield GOOD[: len(GOOD) // 2]
-        assert len(node.keys()) > len(before)
-        node.config_set("maxmemory", 1)
+        assert len(redis.keys()) > len(before)
+        redis.config_set("maxmemory", 1)
         yield GOOD[len(GOOD) // 2 :]
 
-    before = everything(node)
+    before = everything(redis)
     try:
         with pytest.raises(Overloaded):
             await Restore(store, RestoreOptions()).run(pieces())
     finally:
-        node.config_set("maxmemory", 0)
-    assert everything(node) == before
+        redis.config_set("maxmemory", 0)
+    assert everything(redis) == before
 
 
-async def test_a_file_writes_only_to_the_courses_that_it_names(store, node):
+async def test_a_file_writes_only_to_the_courses_that_it_names(store, redis):
     await restored(store, GOOD)
-    before, uid = everything(node), (await Courses(store).get("bees")).uid
+    before, uid = everything(redis), (await Courses(store).get("bees")).uid
     name = f"}}{uid}"
     record = {"course": {"type": "hash", "fields": {"settings": "{}", "uid": uid, "deleting": "1"}}}
     lines = [
@@ -176,7 +196,7 @@ async def test_a_file_writes_only_to_the_courses_that_it_names(store, node):
     assert (await Courses(store).get(name)).uid != uid
     await Courses(store).delete(name)
 
-    assert everything(node) == before
+    assert everything(redis) == before
 
 
 async def test_a_value_too_long_to_restore_fails_the_backup(store, monkeypatch):

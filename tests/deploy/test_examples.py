@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 import trustme
+from msgspec.structs import replace
 
 from nextq import Quiz
 from nextq.v1 import quiz_pb2_grpc
 from nextq.v1.learner_pb2 import ListLogRequest
-from services.cli.suite import Suite
+from services.cli.suite import Suite, on_free_ports
 from shared.settings import Service
 from tests.calls import token_for
 from tests.deploy.programs import ROOT, run
@@ -71,13 +72,13 @@ def program(request):
 
 
 @pytest.fixture(scope="module")
-def tls(tmp_path_factory, fresh_settings, suite):
+def tls(tmp_path_factory, suite):
     """The URL of a second orchestrator, which takes only TLS, and the file of its certificate's issuer."""
     folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
     authority.cert_pem.write_to_path(folder / "ca.crt")
     authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(folder / "tls.pem")
     pem = str(folder / "tls.pem")
-    settings = fresh_settings(redis_url=suite.settings.redis_url, tls_cert=pem, tls_key=pem)
+    settings = replace(on_free_ports(suite.settings), data_dir=str(folder), tls_cert=pem, tls_key=pem)
     with Suite(settings, [Service.ORCHESTRATOR]):
         yield f"https://localhost:{settings.port}", str(folder / "ca.crt")
 

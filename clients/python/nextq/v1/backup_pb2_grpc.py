@@ -65,7 +65,7 @@ class BackupServiceServicer:
         """Reads a backup file, of any size. No course changes until the whole file has been read and checked, and
         then each appears in one step. The first reply says what was restored, and the rest follow the indexing.
         INVALID_ARGUMENT if the file is cut short or damaged. FAILED_PRECONDITION if a newer nextq made it.
-        ALREADY_EXISTS if a course exists. A repeat leaves alone the courses that this file has already restored.
+        Without `replace`: ALREADY_EXISTS if a course exists, but those that this file has restored are left alone.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

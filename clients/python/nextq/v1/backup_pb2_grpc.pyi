@@ -43,7 +43,7 @@ class BackupServiceStub:
     """Reads a backup file, of any size. No course changes until the whole file has been read and checked, and
     then each appears in one step. The first reply says what was restored, and the rest follow the indexing.
     INVALID_ARGUMENT if the file is cut short or damaged. FAILED_PRECONDITION if a newer nextq made it.
-    ALREADY_EXISTS if a course exists. A repeat leaves alone the courses that this file has already restored.
+    Without `replace`: ALREADY_EXISTS if a course exists, but those that this file has restored are left alone.
     """
 
 @_typing.type_check_only
@@ -61,7 +61,7 @@ class BackupServiceAsyncStub(BackupServiceStub):
     """Reads a backup file, of any size. No course changes until the whole file has been read and checked, and
     then each appears in one step. The first reply says what was restored, and the rest follow the indexing.
     INVALID_ARGUMENT if the file is cut short or damaged. FAILED_PRECONDITION if a newer nextq made it.
-    ALREADY_EXISTS if a course exists. A repeat leaves alone the courses that this file has already restored.
+    Without `replace`: ALREADY_EXISTS if a course exists, but those that this file has restored are left alone.
     """
 
 class BackupServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -88,7 +88,7 @@ class BackupServiceServicer(metaclass=_abc_1.ABCMeta):
         """Reads a backup file, of any size. No course changes until the whole file has been read and checked, and
         then each appears in one step. The first reply says what was restored, and the rest follow the indexing.
         INVALID_ARGUMENT if the file is cut short or damaged. FAILED_PRECONDITION if a newer nextq made it.
-        ALREADY_EXISTS if a course exists. A repeat leaves alone the courses that this file has already restored.
+        Without `replace`: ALREADY_EXISTS if a course exists, but those that this file has restored are left alone.
         """
 
 def add_BackupServiceServicer_to_server(servicer: BackupServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
