@@ -1,6 +1,5 @@
 """Uploaded bytes as text, or as an archive that is safe to unpack."""
 
-import codecs
 import io
 import re
 import zipfile
@@ -8,50 +7,33 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+import chardet
+
 from shared.errors import Invalid
 
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_ARCHIVE_MEMBERS = 100_000
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    **dict.fromkeys((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    **dict.fromkeys((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-}
-# Statistical detectors misread a file that has only a word or two outside ASCII, so the bytes' shape decides.
-# In CP949 they come in pairs: a symbol, or a character that is not inside a Latin word, as "çã" is in "ação".
-_KOREAN = re.compile(
-    rb"\xa1[\xa1-\xbf]|[\xa1-\xa9][\xa1-\xfe](?![a-z])"
-    rb"|(?:[\xb0-\xc8]|(?<![A-Za-z])[\xca-\xfd])[\xa1-\xfe](?![A-Za-z])"
-)
-# Whole words of such bytes are another alphabet, and the rest is UTF-8 that something has damaged.
-_NOT_WESTERN = re.compile(rb"[\xa1-\xff]{4}|[\xc2\xc3\xe2][\x80-\xbf]|[\xea-\xed][\x80-\xbf]{2}[\xea-\xed]")
+# Unicode, and what Excel and Notepad write on Korean and Western Windows.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949", "euc_kr", "cp1252"]
+_NO_WESTERN_WORD = re.compile(rb"[\xa1-\xff]{4}")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_ADVICE = "Save it as UTF-8 (in Excel, “CSV UTF-8”)."
 
 
 def decoded(data: bytes) -> str:
     """The file's text, with every line ending as a line feed, and without a terminal's colour codes."""
-    for encoding in _encodings(data):
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := data.decode(encoding)):
-                return _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    raise Invalid(
-        "The file is not text, or is in an unknown or mixed encoding. Save it as UTF-8 (in Excel, “CSV UTF-8”)."
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) + 1, compat_names=False, include_encodings=_ENCODINGS
     )
-
-
-def _encodings(data: bytes) -> Iterator[str]:
-    """Unicode, and then what Excel and Notepad write on Korean and Western Windows."""
-    if marked := next((name for mark, name in _MARKS.items() if data.startswith(mark)), None):
-        yield marked
-    elif 16 * data.count(0) > len(data):
-        yield "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
-    else:
-        yield "utf-8"
-        if _KOREAN.search(data):
-            yield "cp949"
-        if not _NOT_WESTERN.search(data):
-            yield "cp1252"
+    best, *others = (guess["encoding"] or "utf-8" for guess in guesses)
+    # Nearly any bytes pass for Western: a word or two of Korean, a damaged file, or another alphabet.
+    if best == "cp1252" and ("euc_kr" in others or _NO_WESTERN_WORD.search(data)):
+        raise Invalid(f"The file's encoding is unclear: it could be Western, Korean or another. {_ADVICE}")
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := data.decode(best)):
+            return _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    raise Invalid(f"The file is not text, or is in an unknown or mixed encoding. {_ADVICE}")
 
 
 @contextmanager

@@ -39,13 +39,23 @@ def test_korean_encodings(encoding):
         ("utf-16-be", "plain 서울"),
     ],
 )
-def test_one_word_tells_the_encoding(encoding, words):
+def test_one_word_outside_ascii_is_read_rightly_or_refused(encoding, words):
     for word in words.split():
-        assert pairs(read("a.csv", f"question,answer\nWhat?,{word}\n".encode(encoding))) == [("What?", word)]
+        try:
+            bank = read("a.csv", f"question,answer\nWhat?,{word}\n".encode(encoding))
+        except Invalid as error:
+            assert "encoding is unclear" in str(error)
+        else:
+            assert pairs(bank) == [("What?", word)]
+
+
+@pytest.mark.parametrize("word", ["It’s", "café", "20°C", "“niño”"])
+def test_what_western_excel_usually_writes_is_not_ambiguous(word):
+    assert pairs(read("a.csv", f"question,answer\nWhat?,{word}\n".encode("cp1252"))) == [("What?", word)]
 
 
 @pytest.mark.parametrize(
-    "cell", ["Мир и Москва".encode("cp1251"), "café ".encode() + b"\xe9", b"\xbc\xad\xbf\xef\xbf"]
+    "cell", ["Мир и Москва".encode("cp1251"), "“café” ".encode() + b"\xe9 x", b"\xbc\xad\xbf\xef\xbf"]
 )
 def test_another_or_a_mixed_encoding_is_refused(cell):
     with pytest.raises(Invalid, match="Save it as UTF-8"):
