@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
 
@@ -14,6 +15,7 @@ from prometheus_client import Counter, Gauge, Histogram
 from nextq.client import OWN_ERROR
 from shared.errors import NextqError, Overloaded, Unauthenticated
 from shared.keys import KeyRing
+from shared.rpc.admission import Gate
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
@@ -46,9 +48,10 @@ def require_key(keys: KeyRing) -> Authorize:
 class CallGuard(grpc.aio.ServerInterceptor):
     """Wraps every nextq method. Health and reflection pass through, so they answer under any load."""
 
-    def __init__(self, authorize: Authorize, max_calls: int) -> None:
+    def __init__(self, authorize: Authorize, max_calls: int, *, public: bool = False) -> None:
         self._authorize, self._max_calls = authorize, max_calls
         self._calls = 0
+        self._public, self._gates = public, defaultdict[str, Gate](Gate)
         IN_PROGRESS.set_function(lambda: self._calls)
 
     async def intercept_service(self, continuation: Any, handler_call_details: Any) -> Any:
@@ -59,10 +62,13 @@ class CallGuard(grpc.aio.ServerInterceptor):
             "stream" if s else "unary" for s in (handler.request_streaming, handler.response_streaming)
         )
         behaviour = getattr(handler, shape)
+        # Only at the suite's door: refusing a call halfway through a turn would waste the work done so far.
+        gate = self._gates[method] if self._public and shape == "unary_unary" else None
 
         async def reply(request: Any, context: Context) -> Any:
             async with self._guarded(method, context):
-                return await behaviour(request, context)
+                with gate.entered(context.time_remaining()) if gate else nullcontext():
+                    return await behaviour(request, context)
 
         async def stream(request: Any, context: Context) -> None:
             async with self._guarded(method, context):

@@ -41,7 +41,8 @@ async def serve(
 
     Without `authorize` the service is internal, and admits only the suite's key.
     """
-    guard = CallGuard(authorize or require_key(suite_keys(settings)), settings.max_calls)
+    authorize_call = authorize or require_key(suite_keys(settings))
+    guard = CallGuard(authorize_call, settings.max_calls, public=service.is_public)
     # Internal messages can name every question that a learner has met, so they may be large.
     sizes = [] if authorize else [("grpc.max_receive_message_length", 64 << 20)]
     server = grpc.aio.server(interceptors=[guard], options=[*_OPTIONS, *sizes])
