@@ -6,6 +6,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import expect
 
+from nextq import Quiz
+from nextq.v1.ask_pb2 import AskRequest
 from nextq.v1.course_pb2 import GetCourseRequest
 from nextq.v1.question_pb2 import Question
 from tests.web.classes import BOTH, KERNEL, SKIPPING
@@ -123,3 +125,18 @@ def test_another_sites_form_cannot_use_the_teachers_cookie(new_page, suite, teac
         expect(page.get_by_role("alert")).to_contain_text("came from another site")
         other.shutdown()
     assert teacher.courses.GetCourse(GetCourseRequest(course_id=course_id)).course.id == course_id
+
+
+def test_replying_to_one_item_keeps_what_was_typed_into_another(new_page, suite, teacher, new_course):
+    course_id = new_course(SKIPPING)
+    Quiz(teacher, course_id, "ann")
+    for question in ("When is the field trip?", "Who marks the essays?"):
+        teacher.asking.Ask(AskRequest(course_id=course_id, learner_id="ann", question=question))
+    page = sign_in(new_page(), suite)
+    page.goto(f"/teach/queue?course={course_id}")
+    first, second = page.get_by_label("Your answer").all()
+    first.fill("It is in May.")
+    second.fill("Half a thought")
+    page.get_by_role("button", name="Reply", exact=True).first.click()
+    expect(page.locator(".note")).to_contain_text("Saved")
+    expect(page.get_by_label("Your answer")).to_have_value("Half a thought")

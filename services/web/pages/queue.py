@@ -29,6 +29,7 @@ async def teach(visit: Visit) -> Response:
             item_id=visit.field("item"),
             question=visit.field("question"),
             answer=visit.field("answer"),
+            same_as=visit.field("same_as"),
             add_to_bank=bool(visit.field("add_to_bank")),
         )
     )

@@ -30,6 +30,14 @@ if (!matchMedia("(pointer: coarse)").matches) {
 if (sessionStorage[place] && !document.querySelector("[role=alert]")) scrollTo(0, sessionStorage[place]);
 sessionStorage.removeItem(place);
 
+// Sending one form of a list loads the page again, so what was typed into the others is carried over.
+const typed = `typed ${location.pathname}`;
+const boxes = [...document.querySelectorAll(".draft textarea, .item textarea")];
+const nameOf = (box) => `${box.form.elements.namedItem("item").value} ${[...box.form.elements].indexOf(box)}`;
+const carried = JSON.parse(sessionStorage[typed] ?? "{}");
+for (const box of boxes) box.value = carried[nameOf(box)] ?? box.value;
+sessionStorage.removeItem(typed);
+
 addEventListener("keydown", (event) => {
   const form = event.target.matches("textarea, [type=radio], [name=answer]") && event.target.form;
   if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) {
@@ -46,6 +54,8 @@ addEventListener("submit", (event) => {
     check(new FormData(upload, event.submitter));
   } else if (event.target.closest(".draft, .item, .entry")) {
     sessionStorage[place] = scrollY;
+    const edited = boxes.filter((box) => box.form !== event.target && box.value !== box.defaultValue);
+    sessionStorage[typed] = JSON.stringify(Object.fromEntries(edited.map((box) => [nameOf(box), box.value])));
   }
   busy.hidden = false;
 });
