@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from gensim.models import KeyedVectors
 
 from shared.errors import Invalid
 from shared.models.tensors import Floats, load_tensors, save_tensors
@@ -15,9 +14,12 @@ VECTORS_FILE, WORDS_FILE = "word-vectors.safetensors", "words.tsv.gz"
 
 _MAX_USER_WORDS = 200_000
 
+WordVectors = dict[str, Floats]
+"""Of unit length."""
+
 
 class Lexicon:
-    def __init__(self, vectors: KeyedVectors, idf: dict[str, float]) -> None:
+    def __init__(self, vectors: WordVectors, idf: dict[str, float]) -> None:
         self.vectors, self._idf = vectors, idf
         self._rarest = max(idf.values())
 
@@ -25,19 +27,21 @@ class Lexicon:
     def load(cls, vectors_file: Path, words_file: Path) -> "Lexicon":
         with gzip.open(words_file, "rt", encoding="utf-8") as lines:
             idf = {word: float(value) for word, value in (line.split("\t") for line in lines)}
-        return cls(_keyed(list(idf), load_tensors(vectors_file)["vectors"]), idf)
+        return cls(by_word(list(idf), load_tensors(vectors_file)["vectors"]), idf)
 
     def save(self, folder: Path) -> None:
-        save_tensors({"vectors": self.vectors.vectors}, folder / VECTORS_FILE)
-        table = "".join(f"{word}\t{self._idf[word]:.2f}\n" for word in self.vectors.index_to_key)
+        save_tensors({"vectors": np.stack(list(self.vectors.values()))}, folder / VECTORS_FILE)
+        table = "".join(f"{word}\t{self._idf[word]:.2f}\n" for word in self.vectors)
         (folder / WORDS_FILE).write_bytes(gzip.compress(table.encode(), mtime=0))
 
     def idf(self, word: str) -> float:
         return self._idf.get(word, self._rarest)
 
 
-def read_user_vectors(path: Path) -> KeyedVectors:
+def read_user_vectors(path: Path) -> WordVectors:
     """A word2vec file, binary if it is named `.bin`, or a GloVe file. Its words become stems, as ours are."""
+    from gensim.models import KeyedVectors  # Here, since it is large and most suites never need it.
+
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             has_header = len(file.readline().split()) == 2
@@ -51,19 +55,17 @@ def read_user_vectors(path: Path) -> KeyedVectors:
         # These files list common words first, so a stem gets the vector of its most common form.
         if len(forms := [word.form for word in words(key) if word.is_content]) == 1:
             rows.setdefault(forms[0], row)
-    return _keyed(list(rows), loaded.vectors[list(rows.values())])
+    if not rows:
+        raise Invalid(f"{path} holds no English or Korean words.")
+    return by_word(list(rows), loaded.vectors[list(rows.values())])
 
 
-def mean_vector(vectors: KeyedVectors, forms: Iterable[str]) -> Floats:
+def mean_vector(vectors: WordVectors, forms: Iterable[str]) -> Floats:
     """Of unit length, or zero if no word is known."""
-    known = [form for form in forms if form in vectors]
-    if not known:
-        return np.zeros(vectors.vector_size, np.float32)
-    mean: Floats = vectors[known].mean(axis=0)
+    known = [vectors[form] for form in forms if form in vectors]
+    mean: Floats = np.mean(known, axis=0) if known else np.zeros_like(next(iter(vectors.values())))
     return mean / max(float(np.linalg.norm(mean)), 1e-9)
 
 
-def _keyed(keys: Sequence[str], matrix: Floats) -> KeyedVectors:
-    vectors = KeyedVectors(matrix.shape[1])
-    vectors.add_vectors(keys, matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-9))
-    return vectors
+def by_word(keys: Sequence[str], matrix: Floats) -> WordVectors:
+    return dict(zip(keys, matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-9), strict=True))

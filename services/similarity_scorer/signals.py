@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
+import numpy as np
 
 from services.similarity_scorer.levels import LevelScorer, similarity
 from services.similarity_scorer.lexicon import Lexicon
@@ -46,13 +47,12 @@ def signals(scorer: LevelScorer, pair: Pair, references: Sequence[str], text: st
 def _share(words: Iterable[str], among: Collection[str], lexicon: Lexicon) -> float:
     """Weighted by rarity. A word that is not there counts for its cosine with the nearest one that is."""
     vectors = lexicon.vectors
-    known = [word for word in among if word in vectors]
-    matrix = vectors[known] if known else None
+    known = np.array([vectors[word] for word in among if word in vectors])
 
     def presence(word: str) -> float:
         if word in among:
             return 1.0
-        return float((matrix @ vectors[word]).max()) if matrix is not None and word in vectors else 0.0
+        return float((known @ vectors[word]).max()) if len(known) and word in vectors else 0.0
 
     weights = [(lexicon.idf(word), presence(word)) for word in words]
     return sum(idf * there for idf, there in weights) / max(sum(idf for idf, _ in weights), 1e-9)

@@ -105,7 +105,7 @@ def test_a_users_own_vectors(tmp_path, name):
     )
     source.save_word2vec_format(path, binary=name.endswith(".bin"), write_header="glove" not in name)
     vectors = read_user_vectors(path)
-    assert vectors.index_to_key == ["run", "cat"]
+    assert list(vectors) == ["run", "cat"]
     assert mean_vector(vectors, ["run", "unknown"]).tolist() == [1, 0]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from gensim.models import Word2Vec
 
 from services.similarity_scorer.levels import WORD_DIMENSIONS
-from services.similarity_scorer.lexicon import Lexicon
+from services.similarity_scorer.lexicon import Lexicon, by_word
 from shared.datasets import read_rows
 from shared.settings import Settings
 from shared.text.forms import LANGUAGES
@@ -35,11 +35,12 @@ def train(data: Path, output: Path, settings: Settings) -> None:
     # Without the common direction, any two mean vectors would have a cosine near 1.
     counts = np.array([model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key])
     vectors = model.wv.get_normed_vectors()
-    model.wv.vectors = vectors - np.average(vectors, axis=0, weights=counts).astype(np.float32)
+    centred = vectors - np.average(vectors, axis=0, weights=counts).astype(np.float32)
     frequency = Counter(word for document in documents for word in set(document))
-    Lexicon(model.wv, {word: math.log(len(documents) / count) for word, count in frequency.items()}).save(
-        output
-    )
+    Lexicon(
+        by_word(model.wv.index_to_key, centred),
+        {word: math.log(len(documents) / count) for word, count in frequency.items()},
+    ).save(output)
 
 
 def _documents(data: Path) -> list[list[str]]:
