@@ -8,7 +8,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from services.retriever.encoder import Encoder
-from services.retriever.vectors import NO_VECTORS, Vectors
+from services.retriever.vectors import NO_VECTORS, PACKING, Vectors
 from shared.events import Answered, Asked
 from shared.proposals import Statement, Wanted
 from shared.store.caches import Cache
@@ -106,7 +106,8 @@ class Memories:
     ) -> list[Vectors]:
         cache = Cache(self._store, learner.key(LearnerPart.VECTORS), learner.key(LearnerPart.LOG))
         names = [
-            hashlib.blake2b(f"{encoder.id} {s.text}".encode(), digest_size=9).hexdigest() for s in statements
+            hashlib.blake2b(f"{encoder.id} {PACKING} {s.text}".encode(), digest_size=9).hexdigest()
+            for s in statements
         ]
         stored = dict(zip(names, await cache.get(names), strict=True))
         made = {

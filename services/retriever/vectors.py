@@ -15,6 +15,8 @@ from services.retriever.encoder import DIMENSIONS
 from shared.models.tensors import Floats
 
 _ROW = np.dtype([("codes", np.int8, DIMENSIONS), ("step", "<f4")])
+PACKING = str(_ROW)
+"""Names the form of `to_bytes`, so that a cache never reads one form as another."""
 
 
 class Vectors:
