@@ -1,5 +1,6 @@
 """The `nextq` command."""
 
+import io
 import pkgutil
 import sys
 from typing import Any
@@ -78,3 +79,6 @@ def main() -> None:
 
     Commands find a running suite through its data folder (NEXTQ_DATA_DIR), or through NEXTQ_URL and NEXTQ_KEY.
     """
+    # A terminal that cannot show a character gets its escape.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,12 +1,12 @@
 """The teacher's side."""
 
 import pytest
-import redis
 
 from nextq import Client, Quiz, paged
 from nextq.v1 import bank_pb2, course_pb2, learner_pb2
 from nextq.v1.question_pb2 import Question
 from tests.calls import bank_of, log_of, pass_the_rest, refused, token_for
+from tests.redis_cluster import redis_client
 
 TIDES = ("tides", "What causes the tides?", "The pull of the Moon and the Sun.")
 
@@ -21,7 +21,7 @@ def duplicates(teacher, course):
 
 
 def stored(suite):
-    with redis.Redis.from_url(suite.settings.redis_url) as client:
+    with redis_client(suite.settings) as client:
         return {key.decode() for key in client.scan_iter()}
 
 

@@ -75,7 +75,7 @@ def test_a_token_is_rate_limited(suite, teacher, new_course):
 
 def test_keys_and_data_are_private(suite):
     folder = Path(suite.settings.data_dir)
-    for name in ("teacher.key", "suite.key", "redis"):
+    for name in ("teacher.key", "suite.key", *([] if suite.settings.redis_cluster else ["redis"])):
         assert not stat.S_IMODE((folder / name).stat().st_mode) & 0o077
 
 

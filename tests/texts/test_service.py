@@ -6,13 +6,12 @@ import json
 import grpc
 import pytest
 from click.testing import CliRunner
-from msgspec.structs import replace
 
 from nextq import Client, paged
 from nextq.v1 import course_pb2
 from nextq.v1 import text_pb2 as pb
 from services.cli.main import main
-from services.cli.suite import Suite, on_free_ports
+from services.cli.suite import Suite
 from services.orchestrator.passage_search import PassageSearch
 from services.retriever import passage_updates
 from services.retriever.encoder import Encoder
@@ -20,7 +19,7 @@ from shared.documents.reading import read_document
 from shared.errors import Conflict, Invalid, NotFound
 from shared.lazy import Lazy
 from shared.rpc.peers import Peer
-from shared.settings import Service, Settings
+from shared.settings import Service
 from shared.store import texts as text_store
 from shared.store.connection import Store
 from shared.store.courses import Courses
@@ -41,12 +40,9 @@ KOREAN = "# 조석\n밀물과 썰물은 달의 인력 때문에 생긴다.\n# �
 
 
 @pytest.fixture(scope="module")
-def suite(tmp_path_factory):
+def suite(suite_settings):
     """One of its own, since a test stops the retriever."""
-    settings = replace(
-        on_free_ports(Settings.load()), data_dir=str(tmp_path_factory.mktemp("texts")), redis_url=""
-    )
-    with Suite(settings, (Service.ORCHESTRATOR, Service.RETRIEVER)) as running:
+    with Suite(suite_settings(), (Service.ORCHESTRATOR, Service.RETRIEVER)) as running:
         yield running
 
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from nextq.v1 import bank_pb2 as pb
 from nextq.v1.bank_pb2_grpc import BankServiceServicer
 from services.orchestrator.handlers.destinations import existing_course, new_course
-from services.orchestrator.handlers.streams import collected
+from services.orchestrator.handlers.streams import collected, pieces
 from services.orchestrator.paging import cursor, page, page_size
 from services.orchestrator.parts import Parts
 from shared.banks.reading import ImportOptions, read_bank
@@ -15,7 +15,6 @@ from shared.questions import Question
 from shared.rpc.calls import Context
 from shared.rpc.translate import from_message, to_message
 
-_PIECE_BYTES = 1 << 20
 _LEFT_OUT_SENT = 1000
 
 
@@ -63,8 +62,8 @@ class BankHandler(BankServiceServicer):
         course = await self._access.course(request.course_id)
         questions = [question async for question in self._banks.questions(course)]
         data = await asyncio.to_thread(write_bank, questions, request.format)
-        for start in range(0, len(data), _PIECE_BYTES):
-            yield pb.ExportBankResponse(data=data[start : start + _PIECE_BYTES])
+        for piece in pieces(data):
+            yield pb.ExportBankResponse(data=piece)
 
     async def GetQuestion(self, request: pb.GetQuestionRequest, context: Context) -> pb.GetQuestionResponse:
         course = await self._access.course(request.course_id)

@@ -9,6 +9,7 @@ from nextq.v1.draft_pb2_grpc import DraftServiceServicer
 from services.orchestrator.draft_orders import Wish, order_for
 from services.orchestrator.draft_review import Edit
 from services.orchestrator.drafting import Progress, Summary
+from services.orchestrator.handlers.streams import pieces
 from services.orchestrator.paging import cursor, page, page_size
 from services.orchestrator.parts import Parts
 from services.orchestrator.squad import squad_file
@@ -17,7 +18,6 @@ from shared.rpc.calls import Context
 from shared.rpc.translate import from_message, to_message
 from shared.store.drafts import Draft, State
 
-_PIECE_BYTES = 1 << 20
 _UPDATES: dict[type, str] = {Progress: "progress", Draft: "draft", Summary: "summary"}
 
 
@@ -70,8 +70,8 @@ class DraftHandler(DraftServiceServicer):
         drafts = await self._drafts.all(await self._access.course(request.course_id))
         states = {State.APPROVED} if request.approved_only else {State.APPROVED, State.PENDING}
         data = await asyncio.to_thread(squad_file, [draft for draft in drafts if draft.state in states])
-        for start in range(0, len(data), _PIECE_BYTES):
-            yield pb.ExportSquadResponse(data=data[start : start + _PIECE_BYTES])
+        for piece in pieces(data):
+            yield pb.ExportSquadResponse(data=piece)
 
     async def WriteQuestions(
         self, request: pb.WriteQuestionsRequest, context: Context

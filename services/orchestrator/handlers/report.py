@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from nextq.v1 import report_pb2 as pb
 from nextq.v1.report_pb2_grpc import ReportServiceServicer
 from services.orchestrator.class_report import ClassReport
+from services.orchestrator.handlers.streams import pieces
 from services.orchestrator.marks import marks_file
 from services.orchestrator.mastery import reported_topics
 from services.orchestrator.paging import cursor, first_page, page_size
@@ -12,7 +13,6 @@ from shared.errors import Invalid
 from shared.rpc.calls import Context
 from shared.rpc.translate import to_message
 
-_PIECE_BYTES = 1 << 20
 _DEFAULT_MISSED, _MAX_MISSED = 10, 100
 
 
@@ -46,8 +46,8 @@ class ReportHandler(ReportServiceServicer):
         report = await self._report(request.course_id)
         rows = [row async for _, row in report.rows()]
         data = await asyncio.to_thread(marks_file, reported_topics(report.outline), rows)
-        for start in range(0, len(data), _PIECE_BYTES):
-            yield pb.ExportMarksResponse(data=data[start : start + _PIECE_BYTES])
+        for piece in pieces(data):
+            yield pb.ExportMarksResponse(data=piece)
 
     async def _report(self, course_id: str) -> ClassReport:
         parts = self._parts

@@ -1,6 +1,6 @@
-"""Reading a client's stream, within the upload limit."""
+"""Streams of files: reading a client's within the upload limit, and cutting ours into messages."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import TypeVar
 
 from google.protobuf.message import Message
@@ -10,7 +10,7 @@ from shared.limits import MAX_UPLOAD_BYTES
 
 Part = TypeVar("Part", bound=Message)
 
-_FRAMING_BYTES = 1 << 20
+_FRAMING_BYTES = _PIECE_BYTES = 1 << 20
 
 
 async def collected(stream: AsyncIterator[Part]) -> list[Part]:
@@ -25,3 +25,7 @@ async def collected(stream: AsyncIterator[Part]) -> list[Part]:
     if not messages:
         raise Invalid("The stream held no messages.")
     return messages
+
+
+def pieces(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + _PIECE_BYTES] for start in range(0, len(data), _PIECE_BYTES))
