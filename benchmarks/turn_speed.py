@@ -1,48 +1,45 @@
 """A turn through gRPC, Redis's sync included, against the stock turn on the same answers and cores."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 
-import numpy as np
-
-from benchmarks.quizzing import in_parallel, load_bank
+from benchmarks.quizzing import in_parallel, load_bank, unseen_answers
 from benchmarks.stock import Turn, stock_turn, tuned_turn
+from benchmarks.timing import milliseconds_at, seconds
 from nextq import Client, Quiz
 from nextq.v1.bank_pb2 import SearchQuestionsRequest
 from services.cli.suite import Suite
-from shared.datasets import Row, read_rows
+from shared.datasets import Row
 
 _TURNS, _STOCK_TURNS, _WARM_UP = 100, 20, 3
 _LEARNERS, _TURNS_EACH = 32, 6
 
 
 def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> dict[str, float]:
-    sets = ("similar-en", "skip-en")
-    answers = list(dict.fromkeys(row["text"] for name in sets for row in read_rows(data, name, split)))
+    answers = unseen_answers(data, "en", split)
     count = _WARM_UP + min(limit or _TURNS, _TURNS)
     with Client(suite.address, suite.key) as client:
         bank = load_bank(client, data, "en")
-        quiz, asked, seconds = Quiz(client, "en", "alone"), [], []
+        quiz, asked, times = Quiz(client, "en", "alone"), [], []
         for answer in answers[:count]:
             asked.append(quiz.step.question.question_id)
-            seconds.append(_seconds(partial(quiz.answer, answer)))
+            times.append(seconds(partial(quiz.answer, answer)))
         throughput = _turns_a_second(client, answers[count:])
         cases = [
             _stock_case(client, bank, *turn)
             for turn in zip(asked[: _WARM_UP + _STOCK_TURNS], answers, strict=False)
         ]
     stock, tuned = (_timed(make(len(bank), suite.settings), cases) for make in (stock_turn, tuned_turn))
-    p50, p95, p99 = np.percentile(seconds[_WARM_UP:], [50, 95, 99])
+    times = times[_WARM_UP:]
     return {
-        "turn_ratio": median(stock) / p50,
-        "tuned_turn_ratio": median(tuned) / p50,
+        "turn_ratio": median(stock) / median(times),
+        "tuned_turn_ratio": median(tuned) / median(times),
         "throughput_ratio": throughput * fmean(stock),
-        "turn_ms": 1000 * p50,
-        "turn_p95_ms": 1000 * p95,
-        "turn_p99_ms": 1000 * p99,
+        "turn_ms": milliseconds_at(50, times),
+        "turn_p95_ms": milliseconds_at(95, times),
+        "turn_p99_ms": milliseconds_at(99, times),
         "turns_per_second": throughput,
         "stock_turn_ms": 1000 * median(stock),
         "tuned_turn_ms": 1000 * median(tuned),
@@ -57,7 +54,7 @@ def _turns_a_second(client: Client, answers: Sequence[str]) -> float:
         for answer in shares[number]:
             quizzes[number].answer(answer)
 
-    return sum(map(len, shares)) / _seconds(lambda: in_parallel(take, range(_LEARNERS), _LEARNERS))
+    return sum(map(len, shares)) / seconds(lambda: in_parallel(take, range(_LEARNERS), _LEARNERS))
 
 
 def _stock_case(client: Client, bank: dict[str, Row], asked: str, answer: str) -> tuple[str, list[str]]:
@@ -66,10 +63,4 @@ def _stock_case(client: Client, bank: dict[str, Row], asked: str, answer: str) -
 
 
 def _timed(turn: Turn, cases: Sequence[tuple[str, list[str]]]) -> list[float]:
-    return [_seconds(partial(turn, *case)) for case in cases][_WARM_UP:]
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+    return [seconds(partial(turn, *case)) for case in cases][_WARM_UP:]
