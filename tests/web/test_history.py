@@ -1,7 +1,6 @@
 """History and the report, against logs made up at random."""
 
 import asyncio
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 
 from services.orchestrator.history import history
 from services.orchestrator.mastery import learner_report
-from services.orchestrator.outlines import Outline
+from services.orchestrator.outlines import Outline, Place
 from services.orchestrator.standing import Standing
 from shared import events
 from shared.grades import Basis, Grade, Probabilities, Verdict
@@ -19,7 +18,7 @@ from shared.store.courses import CourseSettings
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
 IDS = "abcdef"
-OUTLINE = Outline(1, dict.fromkeys(IDS, "All"), Counter(All=len(IDS)))
+OUTLINE = Outline(1, {key: Place(number, "All") for number, key in enumerate(IDS)})
 MOVES = st.tuples(
     st.sampled_from(["answer", "answer", "pass", "skip", "rule", "unskip", "retake"]),
     st.sampled_from(IDS),
