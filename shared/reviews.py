@@ -53,6 +53,7 @@ class Item(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     off_subject: bool = False
     guess: str = ""
     answer: str = ""
+    same_as: str = ""
     serial: int = 0
     """Counts taught answers from 1. It decides for good whether one is set aside from training."""
     rule: str = ""
@@ -78,6 +79,12 @@ class Item(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     def waiting(self) -> list[Voice]:
         """The learners who were told that the teacher would see it."""
         return [voice for voice in self.voices if self.is_question or voice.disputed]
+
+
+class Suggestion(msgspec.Struct, frozen=True):
+    item_id: str
+    question: str
+    answer: str
 
 
 class Rewrite(msgspec.Struct, frozen=True):

@@ -61,12 +61,19 @@ def _work_on(client: Client, course_id: str, item: pb.ReviewItem) -> str:
     _show(item)
     if item.kind in _QUESTIONS:
         prompt, keys = "Answer, answer and add to the Bank, Dismiss, Skip or Quit", "abdsq"
+        if item.suggestion.item_id:
+            prompt, keys = f"Use that answer, {prompt}", f"u{keys}"
     else:
         prompt, keys = "Right (and a new reference), Partly right, Wrong, Dismiss, Skip or Quit", "rpwdsq"
     choice: str = click.prompt(prompt, type=click.Choice(list(keys), case_sensitive=False))
     try:
         if choice in "ab":
             client.reviews.TeachAnswer(_lesson(course_id, item, add_to_bank=choice == "b"))
+        elif choice == "u":
+            same_as = item.suggestion.item_id
+            client.reviews.TeachAnswer(
+                pb.TeachAnswerRequest(course_id=course_id, item_id=item.id, same_as=same_as)
+            )
         elif choice in _VERDICTS:
             ruling = pb.RuleOnAnswerRequest(course_id=course_id, item_id=item.id, verdict=_VERDICTS[choice])
             client.reviews.RuleOnAnswer(ruling)
@@ -113,6 +120,9 @@ def _about_question(item: pb.ReviewItem) -> list[tuple[str, str]]:
         *(("Also asked as", text) for text in list(filter(None, others))[:_WORDINGS_SHOWN]),
         (f"Made by rule {item.rule} from", item.origin),
         ("Answer", item.answer) if item.answer else ("nextq's doubtful guess", item.guess),
+        ("Another wording of", item.same_as),
+        ("You answered a similar question", item.suggestion.question),
+        ("Your answer was", item.suggestion.answer),
     ]
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from services.orchestrator.ask_back import admission
 from services.orchestrator.ask_back.doubts import doubt
+from services.orchestrator.ask_back.ranking import listing
 from services.orchestrator.ask_back.retraining import chosen, is_no_worse
 from services.orchestrator.ask_back.rewriting import MAX_OPEN_REWRITES, room
 from services.reader_failure_classifier.recalibration import fit_calibration
@@ -50,6 +51,19 @@ def test_an_unsure_verdict_displaces_only_a_surer_one():
     assert admission.admitted(items, item(999, Kind.UNSURE, doubt=0.6))["unsure0"] is None
     with pytest.raises(Overloaded):
         admission.admitted(items, item(999, Kind.UNSURE, doubt=0.46))
+
+
+def test_the_queue_leads_with_the_reply_that_will_serve_most_learners():
+    def asked(number, wording, learners, doubt):
+        voices = tuple(Voice(learner_id=str(n), text=wording, time=NOW) for n in range(learners))
+        return Item(id=str(number), kind=Kind.QUESTION, time=NOW, voices=voices, doubt=doubt)
+
+    items = [
+        asked(0, "What did Mina say?", 3, 0.9),
+        asked(1, "Why did the lamp break?", 1, 0.9),
+        asked(2, "Who keeps the lighthouse?", 2, 0.3),
+    ]
+    assert [each.id for each in listing(by_id(items), State.OPEN)] == ["2", "1", "0"]
 
 
 def test_doubt_is_about_the_mark_not_the_label():

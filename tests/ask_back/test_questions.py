@@ -119,6 +119,8 @@ def test_a_learner_cannot_teach_or_read_the_queue(classroom):
         ({"answer": "So."}, "The question is empty"),
         ({"answer": "x" * 2001, "question": "Why?"}, "the limit is 2,000"),
         ({"answer": "So.", "item_id": "nope"}, "no review item"),
+        ({"answer": "", "question": "Why?", "same_as": "nope"}, "no review item"),
+        ({"answer": "So.", "question": "Why?", "same_as": "nope"}, "one or the other"),
     ],
 )
 def test_a_bad_lesson_is_refused(classroom, fields, message):
@@ -136,3 +138,24 @@ def test_review_in_the_terminal(classroom, nextq_command):
     assert TRIP in nextq_command("replies", "-c", room.id, "-l", "ann").output
     assert TRIP in nextq_command("taught", "list", "-c", room.id).output
     assert len(room.queue(pb.ITEM_STATE_DISMISSED)) == 1
+
+
+def test_a_missed_wording_takes_the_taught_answer_in_one_keystroke(classroom, teacher, nextq_command):
+    room, missed = classroom(), "What are the plans for the field trip?"
+    ann = room.pupil("ann")
+    assert ann.ask(missed).queued
+    trip = room.teach(TRIP, question="When is the field trip?")
+    ann.ask("Where is the field trip?")
+    assert [item.suggestion.item_id for item in room.queue()] == [trip.id, ""]
+    assert TRIP in nextq_command("review", "-c", room.id, input="u\nq\n").output
+    assert room.pupil("ben").ask(missed).reply == TRIP
+
+    room.teach("It is in June.", item_id=trip.id)
+    assert ann.ask(missed).reply == "It is in June."
+    assert "It is in June." in [referral.answer for referral in ann.collect()]
+    follower = next(item for item in room.queue(pb.ITEM_STATE_REPLIED) if item.same_as == trip.id)
+    with pytest.raises(grpc.RpcError, match="no answer that this one could take"):
+        room.teach("", item_id=trip.id, same_as=follower.id)
+    teacher.reviews.WithdrawReply(pb.WithdrawReplyRequest(course_id=room.id, item_id=trip.id))
+    assert not ann.ask(missed).taught
+    assert not room.queue(pb.ITEM_STATE_REPLIED)

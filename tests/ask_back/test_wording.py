@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from services.orchestrator.ask_back.phrasing import depends_on_the_moment
 from services.orchestrator.ask_back.wording import Likeness, likeness
 
 questions = st.lists(
@@ -40,6 +41,7 @@ questions = st.lists(
         ("When is the field trip?", "what day is the field trip"),
         ("Why is blood red?", "Hi, could you tell me why blood is red, please?"),
         ("What's a pointer?", "What is a pointer"),
+        ("Why is blood red?", "I don't understand why blood is red."),
     ],
 )
 def test_the_same_words_in_another_frame_need_no_model(first, second):
@@ -51,6 +53,12 @@ def test_the_same_words_in_another_frame_need_no_model(first, second):
     [
         ("When is the field trip?", "Where is the field trip?"),
         ("What is the field trip?", "When is the field trip?"),
+        ("What day is the recital?", "What time is the recital?"),
+        ("Where did Mina find the key?", "Did Mina find the key?"),
+        ("What do bees build?", "What are hives built from?"),
+        ("What did Mina do at the door?", "What did Mina say at the door?"),
+        ("What did Mina pack?", "What should Mina pack?"),
+        ("Why did Mina leave?", "Why else did Mina leave?"),
         ("Is lab 2 marked?", "Is lab 3 marked?"),
         ("Which snakes are venomous?", "Which snakes aren't venomous?"),
         ("Why did the cat bite the dog?", "Why did the dog bite the cat?"),
@@ -75,11 +83,32 @@ def test_small_differences_that_change_the_question(first, second):
         ("Why did the cat chase the dog?", "Why was the dog chased by the cat?"),
         ("How do lists and tuples differ?", "What is the difference between tuples and lists?"),
         ("When is the essay due?", "What is the essay's deadline?"),
+        ("철은 왜 녹스나요?", "철이 녹스는 원인을 알려 주세요."),
         ("개는 왜 고양이를 물었나요?", "고양이를 개가 문 이유는 무엇인가요?"),
     ],
 )
 def test_a_rewording_is_left_to_the_verifier(first, second):
     assert likeness(first, second) is Likeness.POSSIBLE
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What did Mina say to her uncle?", True),
+        ("what is the keeper doing", True),
+        ("미나는 뭐라고 말했나요?", True),
+        ("What did Mina say when the lamp broke?", False),
+        ("미나는 등불이 꺼졌을 때 뭐라고 말했나요?", False),
+        ("What does the liver do?", False),
+        ("What happens in mitosis?", False),
+        ("Where do we go?", False),
+        ("Where does glycolysis happen?", False),
+        ("What does Ohm's law say?", False),
+        ("How do bats see?", False),
+    ],
+)
+def test_questions_that_depend_on_the_moment(question, expected):
+    assert depends_on_the_moment(question) is expected
 
 
 @given(questions)

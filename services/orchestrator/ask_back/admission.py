@@ -44,14 +44,14 @@ def admitted(items: Items, item: Item, learner_id: str = "") -> Changes:
     return _in_place_of_one(others, item) if len(others) >= MAX_OPEN else {item.id: item}
 
 
-def revised(items: Items, item: Item) -> Changes:
-    """The changes that store a teacher's decision about an item. Repeating a decision changes nothing."""
-    if item == items.get(item.id):
+def revised(items: Items, *decided: Item) -> Changes:
+    """The changes that store a teacher's decision about some items. Repeating a decision changes nothing."""
+    if not (changed := [item for item in decided if item != items.get(item.id)]):
         return {}
     spent = [i for i in items.values() if i.state is not State.OPEN and not (i.is_taught or i.accepted)]
     forgotten = sorted(spent, key=lambda old: old.time)[:-MAX_CLOSED]
     return {old.id: None for old in forgotten} | {
-        item.id: replace(item, edition=item.edition + 1, time=now())
+        item.id: replace(item, edition=item.edition + 1, time=now()) for item in changed
     }
 
 

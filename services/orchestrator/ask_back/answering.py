@@ -43,7 +43,7 @@ class CourseAnswerer:
         for meaning in meanings(question, previous) if taught else ():
             if item := await self.matcher.same(meaning, taught):
                 return taught_reply(meaning, item)
-            related = related or (await self.matcher.related(meaning, taught))[:_REMEMBERED]
+            related = related or await self.matcher.related(meaning, taught, _REMEMBERED)
         readers = await self.models.readers(course, [item.answer for item in related])
         reply = await Answerer(self.search, readers, self.second_reader).from_course(
             course, question, previous, file

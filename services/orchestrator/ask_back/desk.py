@@ -1,5 +1,8 @@
 """The parts of asking back, put together, and what a teacher can do with an item of any kind."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from services.orchestrator.ask_back.admission import revised
@@ -19,8 +22,8 @@ from services.orchestrator.ask_back.teaching import Teaching
 from services.orchestrator.bank_editing import BankEditor
 from services.orchestrator.learners import Learners
 from services.orchestrator.passage_search import PassageSearch
-from shared.errors import WrongState
-from shared.reviews import Item, State
+from shared.errors import Overloaded, Unavailable, WrongState
+from shared.reviews import Item, State, Suggestion
 from shared.settings import Settings
 from shared.store.connection import Store
 from shared.store.courses import Course
@@ -49,6 +52,16 @@ class Desk:
 
     async def listing(self, course: Course, state: State) -> list[Item]:
         return listing(await self.reviews.items(course), state)
+
+    async def suggestions(self, course: Course, items: Sequence[Item]) -> dict[str, Suggestion]:
+        """By the id of an open question. Found afresh, as the answer may have been taught a moment ago."""
+        asked = [item for item in items if item.is_question and item.state is State.OPEN and item.question]
+        taught = [item for item in (await self.reviews.items(course)).values() if item.is_taught]
+        with suppress(Overloaded, Unavailable):  # The queue can be worked without them.
+            similar = await self.matcher.similar([item.question for item in asked], taught)
+            pairs = zip(asked, similar, strict=True)
+            return {item.id: Suggestion(like.id, like.question, like.answer) for item, like in pairs if like}
+        return {}
 
     async def withdraw(self, course: Course, item_id: str) -> Item:
         item = item_of(await self.reviews.items(course), item_id)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from services.orchestrator.ask_back.admission import admitted, new_item_id
+from services.orchestrator.ask_back.phrasing import plain
 from services.orchestrator.ask_back.rulings import Rulings
-from services.orchestrator.ask_back.wording import plain
 from services.orchestrator.learners import Learners, now
 from shared.errors import NextqError, NotFound, WrongState
 from shared.events import Answered, Asked, VerdictOverruled

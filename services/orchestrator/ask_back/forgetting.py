@@ -33,4 +33,4 @@ def _without(item: Item, learner_id: str) -> Item | None:
     if rest.voices or not item.voices or (item.is_question and item.wording):
         return rest
     # The teacher's answer is not the learner's to take along. It waits in the queue for a new wording.
-    return replace(rest, state=State.OPEN) if item.answer else None
+    return replace(rest, state=State.OPEN) if item.answer and not item.same_as else None

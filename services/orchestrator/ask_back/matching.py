@@ -1,12 +1,15 @@
 """Finds the item that asks the same as a question. Answering another question does more harm than a miss."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import permutations
 
 import numpy as np
 from cachetools import LRUCache
 
-from services.orchestrator.ask_back.wording import Likeness, likeness, plain
+from services.orchestrator.ask_back.phrasing import asked_for, may_want_the_same, plain, with_plain_question_word
+from services.orchestrator.ask_back.wording import Likeness, likeness
 from services.orchestrator.retriever import Retriever
 from services.orchestrator.scorer import Scorer
 from shared.grades import Pair
@@ -14,12 +17,12 @@ from shared.models.tensors import Floats
 from shared.questions import Question
 from shared.reviews import Item
 from shared.text.forms import Language, language_of
+from shared.text.words import subject_words
 
-_VECTORS_IN_MEMORY = 30_000
+_VECTORS_IN_MEMORY = _VERDICTS_IN_MEMORY = 30_000
 _CANDIDATES = 4
-_MIN_COSINE = 0.6
-_MIN_RIGHT = 0.9
-"""The verifier is lenient with two questions about the same people and things, so it must be sure."""
+_MIN_COSINE, _MIN_SIMILAR = 0.6, 0.7
+_SHORT_WORDS, _MIN_RIGHT_IF_PLAIN, _MIN_RIGHT = 4, 0.7, 0.9
 _FRAMES = {"en": "What did the student ask?", "ko": "학생이 무엇을 물었나요?"}
 
 
@@ -27,36 +30,46 @@ class Matcher:
     def __init__(self, retriever: Retriever, scorer: Scorer) -> None:
         self._retriever, self._scorer = retriever, scorer
         self._vectors: LRUCache[tuple[Language, str], Floats] = LRUCache(_VECTORS_IN_MEMORY)
+        self._verdicts: LRUCache[tuple[str, str], bool] = LRUCache(_VERDICTS_IN_MEMORY)
 
     async def same(self, question: str, items: Iterable[Item]) -> Item | None:
         items = list(items)
         if item := identical(question, items):
             return item
-        for cosine, wording, item in (await self._nearest(question, items))[:_CANDIDATES]:
-            if cosine < _MIN_COSINE:
-                break
-            # In a thread, as the first Korean text loads the analyser.
-            found = await asyncio.to_thread(likeness, question, wording)
-            if found is Likeness.SAME or (
-                found is Likeness.POSSIBLE and await self._agree(question, wording)
-            ):
+        for wording, item in (await self._nearest([question], items, _CANDIDATES, _MIN_COSINE))[0]:
+            if await self._agree(question, wording):
                 return item
         return None
 
-    async def related(self, question: str, items: Iterable[Item]) -> list[Item]:
-        """The items in the question's language, the nearest first."""
-        return list({item.id: item for _, _, item in await self._nearest(question, items)}.values())
+    async def similar(self, questions: Sequence[str], items: Sequence[Item]) -> list[Item | None]:
+        """For each question, the item that may ask the same. Only a person can be trusted to say that it does."""
+        nearest = await self._nearest(questions, items, _CANDIDATES, _MIN_SIMILAR)
+        return [
+            next((item for wording, item in found if may_want_the_same(question, wording)), None)
+            for question, found in zip(questions, nearest, strict=True)
+        ]
 
-    async def cosines(self, text: str, others: Sequence[str]) -> list[float]:
-        vectors = await self._embedded([text, *others], language_of(text))
-        return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
+    async def related(self, question: str, items: Sequence[Item], limit: int) -> list[Item]:
+        """The nearest items in the question's language, however far."""
+        [found] = await self._nearest([question], items, limit, -1)
+        return list({item.id: item for _, item in found}.values())
 
-    async def _nearest(self, question: str, items: Iterable[Item]) -> list[tuple[float, str, Item]]:
-        language = language_of(question)
-        worded = [(text, item) for item in items for text in _wordings(item) if language_of(text) == language]
-        cosines = await self.cosines(question, [text for text, _ in worded]) if worded else []
-        found = [(cosine, *each) for cosine, each in zip(cosines, worded, strict=True)]
-        return sorted(found, key=lambda each: -each[0])
+    async def _nearest(
+        self, questions: Sequence[str], items: Sequence[Item], limit: int, min_cosine: float
+    ) -> list[list[tuple[str, Item]]]:
+        """For each question, the nearest wordings in its language, with their items."""
+        worded = defaultdict(list)
+        for item in items:
+            for text in _wordings(item):
+                worded[language_of(text)].append((text, item))
+        found = {}
+        for language, own in worded.items():
+            if asked := [question for question in questions if language_of(question) == language]:
+                vectors = await self._embedded([*asked, *(text for text, _ in own)], language)
+                for question, row in zip(asked, vectors[: len(asked)] @ vectors[len(asked) :].T, strict=True):
+                    places = np.argsort(-row, kind="stable")[:limit]
+                    found[question] = [own[place] for place in places if row[place] >= min_cosine]
+        return [found.get(question, []) for question in questions]
 
     async def _embedded(self, texts: Sequence[str], language: Language) -> Floats:
         found = {text: self._vectors[language, text] for text in texts if (language, text) in self._vectors}
@@ -67,13 +80,30 @@ class Matcher:
         return np.stack([found[text] for text in texts])
 
     async def _agree(self, first: str, second: str) -> bool:
+        if (verdict := self._verdicts.get((first, second))) is None:
+            # In a thread, as the first Korean text loads the analyser.
+            found = await asyncio.to_thread(likeness, first, second)
+            verdict = found is Likeness.SAME or (
+                found is Likeness.POSSIBLE and await self._verified(first, second)
+            )
+            self._verdicts[first, second] = self._verdicts[second, first] = verdict
+        return verdict
+
+    async def _verified(self, *questions: str) -> bool:
         """Whether the verifier finds that each says all that the other does."""
-        frame = _FRAMES[language_of(first)]
-        pairs = [
-            Pair(Question(text=frame, references=(a,)), b) for a, b in ((first, second), (second, first))
-        ]
-        grades = await self._scorer.judge(pairs, background=True)
-        return all(grade.probabilities.right >= _MIN_RIGHT for grade in grades)
+        for reference, text in permutations(map(with_plain_question_word, questions)):
+            pair = Pair(Question(text=_FRAMES[language_of(text)], references=(reference,)), text)
+            [grade] = await self._scorer.judge([pair], background=True)
+            if grade.probabilities.right < _needed(questions):
+                return False
+        return True
+
+
+def _needed(questions: Sequence[str]) -> float:
+    """The verifier is too lenient with long questions that share most words, and with "what" against "when"."""
+    is_short = all(len(subject_words(question)) <= _SHORT_WORDS for question in questions)
+    kinds = {asked_for(question)[0] for question in questions}
+    return _MIN_RIGHT_IF_PLAIN if is_short and len(kinds) == 1 else _MIN_RIGHT
 
 
 def identical(question: str, items: Iterable[Item]) -> Item | None:

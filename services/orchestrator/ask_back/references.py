@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from services.orchestrator.ask_back.wording import plain
+from services.orchestrator.ask_back.phrasing import plain
 from shared.errors import Invalid
 from shared.questions import Question, checked_question
 from shared.reviews import Item

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from services.orchestrator.ask_back.admission import admitted, new_item_id
 from services.orchestrator.ask_back.matching import Matcher, identical
-from services.orchestrator.ask_back.wording import plain
+from services.orchestrator.ask_back.phrasing import plain
 from services.orchestrator.asking import Outcome, Reply
 from services.orchestrator.learners import now
 from shared.reviews import Item, Kind, State, Voice

@@ -122,7 +122,8 @@ class Retraining:
 
 def chosen(items: Iterable[Item]) -> list[Item]:
     """The latest taught answers, with those to rule-made questions held to their share."""
-    taught = sorted((item for item in items if item.is_taught), key=lambda item: -item.serial)
+    # Another wording of a question that is set aside would give its answer away.
+    taught = sorted((i for i in items if i.is_taught and not i.same_as), key=lambda item: -item.serial)
     asked = [item for item in taught if item.kind is not Kind.REWRITE]
     rewrites = [item for item in taught if item.kind is Kind.REWRITE]
     asked = asked[: int(MAX_EXAMPLES / (1 + REWRITE_SHARE))]

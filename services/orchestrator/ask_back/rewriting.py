@@ -9,7 +9,7 @@ from nextq.v1.ask_back_pb2_grpc import RewriteServiceStub
 from services.orchestrator.ask_back.admission import admitted, new_item_id
 from services.orchestrator.ask_back.answering import CourseAnswerer
 from services.orchestrator.ask_back.matching import identical
-from services.orchestrator.ask_back.wording import plain
+from services.orchestrator.ask_back.phrasing import plain
 from services.orchestrator.asking import Outcome
 from services.orchestrator.conversation.exchanges import Exchange
 from services.orchestrator.learners import now
@@ -97,7 +97,7 @@ class Rewriting:
 
 def room(items: Items, bank_size: int) -> int:
     """How many more rule-made questions the queue may take."""
-    taught = [item for item in items.values() if item.is_taught]
+    taught = [item for item in items.values() if item.is_taught and not item.same_as]
     by_people = bank_size + sum((not item.rule) - bool(item.question_id) for item in taught)
     states = [item.state for item in items.values() if item.kind is Kind.REWRITE]
     share = max(int(REWRITE_SHARE * by_people), 1) - states.count(State.OPEN) - states.count(State.REPLIED)

@@ -23,11 +23,12 @@ MAX_ANSWER_CHARS, MAX_WORDING_CHARS = 2000, 1000
 class Lesson(Struct, frozen=True):
     """TeachAnswerRequest describes the fields."""
 
-    answer: str
+    answer: str = ""
     item_id: str = ""
     question: str = ""
     add_to_bank: bool = False
     topic: str = ""
+    same_as: str = ""
 
 
 @dataclass
@@ -55,12 +56,11 @@ class Teaching:
             await self.editor.banks.delete(course, [item.question_id])
 
         def decide(items: Items) -> Changes:
-            current = replace(item_of(items, item.id), answer="", question_id="")
-            # With no wording left, there is nothing to ask again.
-            state = State.OPEN if current.question else State.DISMISSED
             # Other items may hold the answer as their guess, and must not suggest it any more.
             echoes = {i.id: replace(i, guess="") for i in items.values() if i.guess == item.answer != ""}
-            return echoes | dict(revised(items, replace(current, state=state)))
+            return echoes | dict(
+                revised(items, *map(_untaught, [item_of(items, item.id), *_followers(items, item)]))
+            )
 
         return (await self.reviews.change(course, decide))[item.id]
 
@@ -89,22 +89,49 @@ def _taught(items: Items, item: Item, lesson: Lesson) -> Changes:
         raise Invalid("Everyone who asked this has been deleted, with their words. Give the question too.")
     if not item.is_taught and sum(other.is_taught for other in items.values()) >= MAX_TAUGHT:
         raise WrongState(f"A course holds at most {MAX_TAUGHT:,} taught answers. Withdraw one first.")
+    leader = _leader(items, item, lesson.same_as) if lesson.same_as else None
     taught = replace(
         item,
         state=State.REPLIED,
-        answer=lesson.answer,
+        answer=leader.answer if leader else lesson.answer,
+        same_as=leader.id if leader else "",
         wording=lesson.question or (item.question if lesson.add_to_bank else item.wording),
-        serial=item.serial or 1 + max((other.serial for other in items.values()), default=0),
+        serial=item.serial or (0 if leader else 1 + max((i.serial for i in items.values()), default=0)),
         question_id=f"taught-{item.id}" if lesson.add_to_bank else item.question_id,
     )
-    return revised(items, taught)
+    following = {"answer": taught.answer, "same_as": taught.same_as or taught.id}
+    return revised(items, taught, *(replace(other, **following) for other in _followers(items, item)))
+
+
+def _leader(items: Items, item: Item, same_as: str) -> Item:
+    """The item whose answer `item` is to follow. It follows no other, so there are no chains."""
+    named = item_of(items, same_as)
+    leader = items.get(named.same_as, named)
+    if not named.is_taught or leader.id == item.id:
+        raise WrongState(f"The item {same_as!r} has no answer that this one could take.")
+    if item.question_id:
+        raise WrongState(f"The item {item.id!r} is a question of the bank, so it needs an answer of its own.")
+    return leader
+
+
+def _followers(items: Items, item: Item) -> list[Item]:
+    return [other for other in items.values() if other.same_as == item.id]
+
+
+def _untaught(item: Item) -> Item:
+    # With no wording left, there is nothing to ask again.
+    state = State.OPEN if item.question else State.DISMISSED
+    return replace(item, state=state, answer="", same_as="", question_id="")
 
 
 def _checked(lesson: Lesson) -> Lesson:
+    if lesson.same_as and (lesson.answer or lesson.add_to_bank):
+        raise Invalid("same_as takes the place of answer and add_to_bank. Send one or the other.")
     return replace(
         lesson,
         item_id=lesson.item_id and checked_id("item_id", lesson.item_id),
-        answer=checked_text("The answer", lesson.answer, MAX_ANSWER_CHARS),
+        answer=checked_text("The answer", lesson.answer, MAX_ANSWER_CHARS, required=not lesson.same_as),
+        same_as=lesson.same_as and checked_id("same_as", lesson.same_as),
         question=checked_text(
             "The question", lesson.question, MAX_WORDING_CHARS, required=not lesson.item_id
         ),

@@ -32,8 +32,9 @@ class ReviewHandler(ReviewServiceServicer):
         course = await self._access.course(request.course_id)
         start, size = max(cursor(request, -1) + 1, 0), page_size(request)
         listed = await self._desk.listing(course, from_message(request, _Choices).state)
-        some = [_shown(item) for item in listed[start : start + size + 1]]
-        items, token = page(list(enumerate(some, start)), size)
+        suggestions = await self._desk.suggestions(course, some := listed[start : start + size + 1])
+        shown = [_shown(item) | {"suggestion": suggestions.get(item.id)} for item in some]
+        items, token = page(list(enumerate(shown, start)), size)
         fields = {"items": items, "next_page_token": token, "total_size": len(listed)}
         return to_message(fields, pb.ListReviewItemsResponse)
 

@@ -89,6 +89,8 @@ class ReviewItem(_message.Message):
     RULING_FIELD_NUMBER: _builtins.int
     ACCEPTED_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
+    SUGGESTION_FIELD_NUMBER: _builtins.int
+    SAME_AS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     kind: Global___ItemKind.ValueType
     state: Global___ItemState.ValueType
@@ -115,6 +117,8 @@ class ReviewItem(_message.Message):
     """For a verdict: the teacher's."""
     accepted: _builtins.str
     """For a verdict: the learner's answer, if it was added to the question's references."""
+    same_as: _builtins.str
+    """For a question: the item that it is another wording of, and whose answer it follows."""
     @_builtins.property
     def voices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Voice]:
         """The learners that it concerns, the earliest first."""
@@ -122,6 +126,12 @@ class ReviewItem(_message.Message):
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it was made, or last replied to."""
+
+    @_builtins.property
+    def suggestion(self) -> Global___Suggestion:
+        """For an open question, in a listing: a taught answer whose question may be this one in other words.
+        If the teacher agrees, send its item_id as TeachAnswerRequest.same_as.
+        """
 
     def __init__(
         self,
@@ -142,14 +152,41 @@ class ReviewItem(_message.Message):
         ruling: _grade_pb2.Verdict.ValueType = ...,
         accepted: _builtins.str = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
+        suggestion: Global___Suggestion | None = ...,
+        same_as: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["suggestion", b"suggestion", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "answer", b"answer", "doubt", b"doubt", "guess", b"guess", "id", b"id", "kind", b"kind", "origin", b"origin", "priority", b"priority", "question", b"question", "question_id", b"question_id", "reference", b"reference", "rule", b"rule", "ruling", b"ruling", "state", b"state", "time", b"time", "voices", b"voices"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "answer", b"answer", "doubt", b"doubt", "guess", b"guess", "id", b"id", "kind", b"kind", "origin", b"origin", "priority", b"priority", "question", b"question", "question_id", b"question_id", "reference", b"reference", "rule", b"rule", "ruling", b"ruling", "same_as", b"same_as", "state", b"state", "suggestion", b"suggestion", "time", b"time", "voices", b"voices"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReviewItem: _TypeAlias = ReviewItem  # noqa: Y015
+
+@_typing.final
+class Suggestion(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ITEM_ID_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    item_id: _builtins.str
+    question: _builtins.str
+    answer: _builtins.str
+    def __init__(
+        self,
+        *,
+        item_id: _builtins.str = ...,
+        question: _builtins.str = ...,
+        answer: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "item_id", b"item_id", "question", b"question"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Suggestion: _TypeAlias = Suggestion  # noqa: Y015
 
 @_typing.final
 class Voice(_message.Message):
@@ -264,6 +301,7 @@ class TeachAnswerRequest(_message.Message):
     QUESTION_FIELD_NUMBER: _builtins.int
     ADD_TO_BANK_FIELD_NUMBER: _builtins.int
     TOPIC_FIELD_NUMBER: _builtins.int
+    SAME_AS_FIELD_NUMBER: _builtins.int
     course_id: _builtins.str
     item_id: _builtins.str
     """Empty to teach the answer to a question that nobody has asked yet."""
@@ -277,6 +315,10 @@ class TeachAnswerRequest(_message.Message):
     """
     topic: _builtins.str
     """The topic to file it under in the bank."""
+    same_as: _builtins.str
+    """In place of an answer: the id of a taught item that asks the same. This one then gives that one's answer,
+    follows its edits, and opens again if it is withdrawn.
+    """
     def __init__(
         self,
         *,
@@ -286,10 +328,11 @@ class TeachAnswerRequest(_message.Message):
         question: _builtins.str = ...,
         add_to_bank: _builtins.bool = ...,
         topic: _builtins.str = ...,
+        same_as: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_to_bank", b"add_to_bank", "answer", b"answer", "course_id", b"course_id", "item_id", b"item_id", "question", b"question", "topic", b"topic"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_to_bank", b"add_to_bank", "answer", b"answer", "course_id", b"course_id", "item_id", b"item_id", "question", b"question", "same_as", b"same_as", "topic", b"topic"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

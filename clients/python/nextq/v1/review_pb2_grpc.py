@@ -97,7 +97,8 @@ class ReviewServiceServicer:
 
     def TeachAnswer(self, request, context):
         """Teaches the answer to a question, or edits the one that was taught. It counts from the next Ask.
-        FAILED_PRECONDITION if the item is a verdict, or the course is at its limit of taught answers.
+        FAILED_PRECONDITION if the item is a verdict, same_as has no answer, or the course is at its limit of
+        taught answers.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

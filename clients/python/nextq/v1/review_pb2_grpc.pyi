@@ -39,7 +39,8 @@ class ReviewServiceStub:
     """Open items come with the most useful first; the others with the latest first."""
     TeachAnswer: _grpc.UnaryUnaryMultiCallable[_review_pb2.TeachAnswerRequest, _review_pb2.TeachAnswerResponse]
     """Teaches the answer to a question, or edits the one that was taught. It counts from the next Ask.
-    FAILED_PRECONDITION if the item is a verdict, or the course is at its limit of taught answers.
+    FAILED_PRECONDITION if the item is a verdict, same_as has no answer, or the course is at its limit of
+    taught answers.
     """
     RuleOnAnswer: _grpc.UnaryUnaryMultiCallable[_review_pb2.RuleOnAnswerRequest, _review_pb2.RuleOnAnswerResponse]
     """Rules on a learner's answer, or changes the ruling, for every learner in the item.
@@ -76,7 +77,8 @@ class ReviewServiceAsyncStub(ReviewServiceStub):
     """Open items come with the most useful first; the others with the latest first."""
     TeachAnswer: _aio.UnaryUnaryMultiCallable[_review_pb2.TeachAnswerRequest, _review_pb2.TeachAnswerResponse]  # type: ignore[assignment]
     """Teaches the answer to a question, or edits the one that was taught. It counts from the next Ask.
-    FAILED_PRECONDITION if the item is a verdict, or the course is at its limit of taught answers.
+    FAILED_PRECONDITION if the item is a verdict, same_as has no answer, or the course is at its limit of
+    taught answers.
     """
     RuleOnAnswer: _aio.UnaryUnaryMultiCallable[_review_pb2.RuleOnAnswerRequest, _review_pb2.RuleOnAnswerResponse]  # type: ignore[assignment]
     """Rules on a learner's answer, or changes the ruling, for every learner in the item.
@@ -122,7 +124,8 @@ class ReviewServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_review_pb2.TeachAnswerResponse, _abc.Awaitable[_review_pb2.TeachAnswerResponse]]:
         """Teaches the answer to a question, or edits the one that was taught. It counts from the next Ask.
-        FAILED_PRECONDITION if the item is a verdict, or the course is at its limit of taught answers.
+        FAILED_PRECONDITION if the item is a verdict, same_as has no answer, or the course is at its limit of
+        taught answers.
         """
 
     @_abc_1.abstractmethod
