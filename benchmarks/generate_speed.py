@@ -4,7 +4,6 @@ The stock build has the product's base model and beam width, takes batches of li
 passage. The product reads only what leads up to the answer, so the stock build is timed on those prompts too.
 """
 
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -13,7 +12,9 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from benchmarks.asking import sample
 from benchmarks.generate import prompt, written
+from benchmarks.timing import seconds
 from nextq import Client
+from nextq.v1.draft_pb2 import AnswerPrompt
 from services.cli.suite import Suite
 from services.question_generator.cues import cue_at
 from services.question_generator.english.prompts import writing_prompt
@@ -25,29 +26,24 @@ from shared.models.recipes import base_folder
 from shared.settings import Settings
 
 _QUESTIONS, _BATCH = 64, 16
+_WARM_UP = AnswerPrompt(text="The goats ate thistles.", answer="thistles")
 
 
 def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> dict[str, float]:
     prompts = [prompt(row) for row in sample(read_rows(data, "new-wiki", split), limit or _QUESTIONS)]
     with Client(suite.address, suite.key) as client:
-        written(client, prompts[:1])
-        ours = _seconds(lambda: written(client, prompts))
+        written(client, [_WARM_UP])
+        ours = seconds(lambda: written(client, prompts))
     cues = [cue_at(p.text, p.answer_start, p.answer_start + len(p.answer), p.heading) for p in prompts]
     whole = [f'Write a question whose answer is "{p.answer}". Text: {p.text}' for p in prompts]
     stock = _stock(suite.settings)
     stock(whole[:1])
     same = [writing_prompt(cue, exam=False) for cue in cues]
     return {
-        "generate_ratio": _seconds(lambda: stock(whole)) / ours,
-        "generate_ratio_same_prompts": _seconds(lambda: stock(same)) / ours,
+        "generate_ratio": seconds(lambda: stock(whole)) / ours,
+        "generate_ratio_same_prompts": seconds(lambda: stock(same)) / ours,
         "generate_ms": 1000 * ours / len(prompts),
     }
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def _stock(settings: Settings) -> Callable[[Sequence[str]], None]:

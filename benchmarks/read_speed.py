@@ -13,6 +13,7 @@ import torch
 from transformers import AutoModelForQuestionAnswering, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from benchmarks.asking import sample
+from benchmarks.timing import seconds
 from services.cli.suite import Suite
 from services.orchestrator.readers import Readers
 from services.orchestrator.routing import best_finding
@@ -26,6 +27,7 @@ from shared.settings import Settings
 
 _QUESTIONS = 100
 _ONE_MODEL = "deepset/roberta-base-squad2"
+_WARM_UP = Query("What did the goats eat?", ["Tam kept six goats on the hill. The goats ate thistles."])
 
 
 class _Watched(Readers):
@@ -41,14 +43,15 @@ class _Watched(Readers):
 
 def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> dict[str, float]:
     examples = sample(in_course(load(data, "new-wiki", split)), limit or _QUESTIONS)
-    queries = [Query(example.question, example.passages) for example in examples]
+    # No question is asked twice, since the reader keeps its recent readings.
+    queries = list({e.question: Query(e.question, e.passages) for e in examples}.values())
     ours, sent_on = asyncio.run(_product(suite.settings, queries))
     torch.set_num_threads(suite.settings.threads)
-    stock = _seconds(_span_reader(FAST_EN.recipe.base, suite.settings), queries)
-    stock += _seconds(_writing_reader(suite.settings), sent_on)
+    stock = _time_to(_span_reader(FAST_EN.recipe.base, suite.settings), queries)
+    stock += _time_to(_writing_reader(suite.settings), sent_on)
     return {
         "read_ratio": stock / ours,
-        "read_ratio_to_roberta_base": _seconds(_span_reader(_ONE_MODEL, suite.settings), queries) / ours,
+        "read_ratio_to_roberta_base": _time_to(_span_reader(_ONE_MODEL, suite.settings), queries) / ours,
         "read_ms": 1000 * ours / len(queries),
         "read_second_reader_share": len(sent_on) / len(queries),
     }
@@ -62,7 +65,7 @@ async def _product(settings: Settings, queries: Sequence[Query]) -> tuple[float,
         async with free:
             await best_finding(readers, query, "careful")
 
-    await asyncio.gather(answer(queries[0]), readers.read(queries[0], "careful"))
+    await asyncio.gather(answer(_WARM_UP), readers.read(_WARM_UP, "careful"))
     readers.sent_on.clear()
     started = time.perf_counter()
     await asyncio.gather(*map(answer, queries))
@@ -70,13 +73,9 @@ async def _product(settings: Settings, queries: Sequence[Query]) -> tuple[float,
 
 
 @torch.inference_mode()
-def _seconds(read: Callable[[Query], object], queries: Sequence[Query]) -> float:
-    for query in queries[:1]:
-        read(query)
-    started = time.perf_counter()
-    for query in queries:
-        read(query)
-    return time.perf_counter() - started
+def _time_to(read: Callable[[Query], object], queries: Sequence[Query]) -> float:
+    read(_WARM_UP)
+    return seconds(lambda: list(map(read, queries)))
 
 
 def _span_reader(name: str, settings: Settings) -> Callable[[Query], object]:

@@ -17,7 +17,8 @@ from services.cli.connection import chosen_course, connect
 from services.cli.drafts import print_draft
 from services.cli.main import FAILED
 from services.cli.output import console, counted, json_option, print_json, status_console
-from services.cli.texts import file_content, named_files, send_text
+from services.cli.texts import named_files, send_text
+from services.cli.uploading import file_content
 
 _INTERRUPTED = 130
 

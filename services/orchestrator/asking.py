@@ -105,11 +105,9 @@ async def _first_answer(
         if reply.outcome is Outcome.ANSWERED:
             return reply
         refusals.append(reply)
-    return (
-        refusals[0]
-        if refusals
-        else msgspec.structs.replace(_refusal(Outcome.UNCLEAR, question), understood_as="")
-    )
+    if refusals:
+        return refusals[0]
+    return msgspec.structs.replace(_refusal(Outcome.UNCLEAR, question), understood_as="")
 
 
 def _is_on_subject(match: PassageMatch) -> bool:

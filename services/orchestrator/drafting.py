@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
 import msgspec
-from prometheus_client import Counter as Metric
+from prometheus_client import Counter
 
 from services.orchestrator.draft_review import DraftReview
 from services.orchestrator.generator import Generator
@@ -21,7 +21,7 @@ from shared.store.banks import Banks
 from shared.store.courses import Course
 from shared.store.drafts import Draft, Drafts
 
-OUTCOMES = Metric("nextq_generated_sentences", "Sentences vetted, by outcome.", ["outcome"])
+OUTCOMES = Counter("nextq_generated_sentences", "Sentences vetted, by outcome.", ["outcome"])
 
 
 class Progress(msgspec.Struct, frozen=True):

@@ -53,9 +53,8 @@ class Supply:
     async def _top_up(self, course: Course, learner_id: str, standing: Standing) -> None:
         try:
             for topic in _scopes(course, standing):
-                if await self._is_low(course, learner_id, standing, topic) and await self._refill(
-                    course, standing, topic
-                ):
+                is_low = await self._is_low(course, learner_id, standing, topic)
+                if is_low and await self._refill(course, standing, topic):
                     return
         except NextqError as error:
             log.warning("generating ahead failed", extra={"fields": {"status": error.status}})

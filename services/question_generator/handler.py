@@ -1,3 +1,5 @@
+"""The question generator's gRPC methods."""
+
 import asyncio
 
 from nextq.v1 import question_generator_pb2 as pb

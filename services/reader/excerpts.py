@@ -47,6 +47,10 @@ def split(passage: str, index: int) -> Iterator[Sentence]:
         yield from (Sentence(index, first, last, passage[first:last]) for first, last in spans)
 
 
+def all_sentences(passages: Sequence[str]) -> list[Sentence]:
+    return [sentence for index, passage in enumerate(passages) for sentence in split(passage, index)]
+
+
 def ranked_windows(question: str, passages: Sequence[str], budget: int) -> list[Window]:
     """Windows that together hold every sentence, the likeliest to hold the answer first."""
     by_passage = [list(split(passage, index)) for index, passage in enumerate(passages)]

@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache
 from scipy.special import softmax
 
-from services.reader.excerpts import split
+from services.reader.excerpts import all_sentences
 from services.reader.memory_network import Weights, ages, predict
 from services.reader.models import WEIGHTS
 from shared.models.model import Model
@@ -66,7 +66,7 @@ class StoryMemory:
         self._name, self._vectors, self._weights = f"memory-{language}", vectors, weights
 
     async def read(self, query: Query, *, background: bool = False) -> Reading:
-        story = [sentence for i, passage in enumerate(query.passages) for sentence in split(passage, i)]
+        story = await asyncio.to_thread(all_sentences, query.passages)
         if not story:
             return Reading(model=self._name)
         replies = [*(sentence.text for sentence in story), *query.taught_answers]

@@ -189,16 +189,15 @@ def _other_noun(frame: _Frame) -> Iterator[str]:
         return
     if kind := frame.kind:
         yield asking(f"{left}어떤/MM {kind}{right}")
-    if not frame.is_name and re.match(r"에서?/JKB ", right):
+    if place := re.match(r"에서?/JKB ", right):
         yield asking(f"{left}어디/NP {right}")
-    if frame.is_name and (place := re.match(r"에서?/JKB ", right)):
-        yield asking(f"{left}어디/NP {right}")
-        yield modifying(left + right[place.end() :]) + "곳/NNG " + _IS_WHERE
-        return
+        if frame.is_name:
+            yield modifying(left + right[place.end() :]) + "곳/NNG " + _IS_WHERE
+            return
     if right.startswith("에게/") or (frame.is_name and not right.startswith(COPULA)):
         yield asking(f"{left}누구/NP {right}")
     yield asking(f"{left}무엇/NP {right}")
-    if (last := re.fullmatch(r"을/JKO ((?:(?!\S+/E[CT])\S+ )+)", right)) and not left.endswith("/ETM "):
+    if last := re.fullmatch(r"을/JKO ((?:(?!\S+/E[CT])\S+ )+)", right):
         yield modifying(left + last[1]) + "것/NNB " + _IS_WHAT
 
 

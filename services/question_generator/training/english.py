@@ -15,14 +15,12 @@ from shared.datasets import read_rows
 from shared.models.export import load_base
 from shared.models.recipes import base_folder
 from shared.settings import Settings
-from shared.training.loop import fit, length_batches, padded
-from shared.training.lora import add_adapter, save_adapter
+from shared.training.lora import add_adapter
+from shared.training.seq2seq import tune
 
 RANK, EPOCHS, BATCH, LEARNING_RATE = 8, 3, 96, 1.5e-3
 _PICKS, _TALES, _TEXTBOOK_REPEATS = 4000, 1200, 3
-_MAX_TOKENS = 256
-
-Pair = tuple[list[int], list[int]]
+_MAX_TOKENS, _MAX_TARGET_TOKENS = 256, 48
 
 
 def train(data: Path, output: Path, settings: Settings) -> None:
@@ -36,17 +34,8 @@ def train(data: Path, output: Path, settings: Settings) -> None:
     )
     model = load_base(transformers.AutoModelForSeq2SeqLM, base, dropout_rate=0.05)
     add_adapter(model, RANK)
-
-    def loss(batch: list[Pair]) -> torch.Tensor:
-        ids, mask = padded([prompt for prompt, _ in batch])
-        labels, _ = padded([target[:48] for _, target in batch], -100)
-        value: torch.Tensor = model(input_ids=ids, attention_mask=mask, labels=labels, use_cache=False).loss
-        return value
-
-    pairs = list(zip(prompts, targets, strict=True))
-    batches = length_batches(pairs, BATCH, lambda pair: len(pair[0]), epochs=EPOCHS)
-    path = output / ENGLISH_WEIGHTS.name
-    fit(model, batches, loss, learning_rate=LEARNING_RATE, checkpoint=lambda: save_adapter(model, path))
+    pairs = [(prompt, target[:_MAX_TARGET_TOKENS]) for prompt, target in zip(prompts, targets, strict=True)]
+    tune(model, pairs, output / ENGLISH_WEIGHTS.name, batch=BATCH, epochs=EPOCHS, learning_rate=LEARNING_RATE)
 
 
 def tasks(data: Path) -> Iterator[tuple[str, str]]:

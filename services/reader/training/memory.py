@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import torch
 
-from services.reader.excerpts import split
+from services.reader.excerpts import all_sentences
 from services.reader.memory_network import Weights, ages, predict, untrained
 from services.reader.story_memory import Lesson, SentenceVectors, weights_file
 from services.reader.training.examples import TALES, load
@@ -84,7 +84,7 @@ def _errors(
 def _lessons(data: Path, source: str) -> list[Lesson]:
     lessons = []
     for example in load(data, source, "train"):
-        story = [sentence for i, passage in enumerate(example.passages) for sentence in split(passage, i)]
+        story = all_sentences(example.passages)
         # A tale's answer is a phrase of its own. Any other is a word or two, so its sentence stands for it.
         holding = [s.text for s in story if example.answer_start in range(s.start, s.end)]
         if not example.held_out:

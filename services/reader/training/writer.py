@@ -16,13 +16,10 @@ from services.reader.writer import DECLINED, MAX_ANSWER_TOKENS, joined, prompt
 from shared.models.export import load_base
 from shared.models.recipes import base_folder
 from shared.settings import Settings
-from shared.training.loop import fit, length_batches, padded
-from shared.training.lora import add_adapter, save_adapter
+from shared.training.lora import add_adapter
+from shared.training.seq2seq import tune
 
 _RANK, _BATCH, _LEARNING_RATE = 8, 32, 1.5e-3
-_IGNORED = -100
-
-Pair = tuple[list[int], list[int]]
 
 
 def train(data: Path, output: Path, settings: Settings) -> None:
@@ -37,16 +34,8 @@ def train(data: Path, output: Path, settings: Settings) -> None:
     ]
     model = load_base(AutoModelForSeq2SeqLM, base, dropout_rate=0.0)
     add_adapter(model, _RANK)
-
-    def loss(batch: list[Pair]) -> torch.Tensor:
-        ids, mask = padded([given for given, _ in batch])
-        labels, _ = padded([wanted for _, wanted in batch], _IGNORED)
-        value: torch.Tensor = model(input_ids=ids, attention_mask=mask, labels=labels, use_cache=False).loss
-        return value
-
     path = output / f"{CAREFUL_EN.recipe.name}.safetensors"
-    batches = length_batches(pairs, _BATCH, lambda pair: len(pair[0]))
-    fit(model, batches, loss, learning_rate=_LEARNING_RATE, checkpoint=lambda: save_adapter(model, path))
+    tune(model, pairs, path, batch=_BATCH, epochs=1, learning_rate=_LEARNING_RATE)
 
 
 def _texts(data: Path, rng: random.Random) -> Iterator[tuple[str, str]]:

@@ -59,9 +59,8 @@ def read_trials(folder: Path, model: str, split: str = "train") -> list[Trial]:
 
 def has_failed(trial: Trial) -> bool:
     reading = trial.reading
-    if reading.model.startswith(
-        "memory"
-    ):  # Its answer is a whole sentence, which need only hold the right one.
+    if reading.model.startswith("memory"):
+        # Its answer is a whole sentence, which need only hold the right one.
         held = terms(reading.answer)
         return not any(share_found(terms(answer), held) >= _SENTENCE_SHARE for answer in trial.answers)
     bar = _FREE_FORM_F1 if trial.source == "fairytaleqa" else FAILURE_F1
