@@ -54,7 +54,8 @@ Run = tuple[str, int]
 
 def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> dict[str, float]:
     chosen = episodes(data, split, limit)
-    with Client(suite.address, suite.key) as client, ThreadPoolExecutor(2 * suite.settings.threads) as pool:
+    # The client closes first, so that Ctrl-C does not wait for the replays in progress.
+    with ThreadPoolExecutor(2 * suite.settings.threads) as pool, Client(suite.address, suite.key) as client:
         replayed = list(pool.map(partial(_replays, client), chosen))
     guesses = [guess for runs in replayed for run in runs.values() for guess in run]
     texts = list({text for guess in guesses for text in (guess.text, *guess.row["options"])})

@@ -1,7 +1,8 @@
 """The experiment of Choi, Kim and Zhang: does answering rule-made questions lower an answerer's perplexity?
 
 PororoQA has no answers for them, so the fast reader answers from the scene's description in the person's
-place. The rules are the paper's bare substitutions, not the product's.
+place. The rules are the paper's bare substitutions, not the product's. A limit holds down the rows, the
+additions and the training steps alike.
 """
 
 import asyncio
@@ -19,7 +20,7 @@ from shared.datasets import Row, read_rows
 from shared.readings import Query
 from shared.settings import Settings
 
-MAX_ADDED, SEEDS = 1000, 2
+MAX_ADDED, STEPS, SEEDS = 1000, 1000, 2
 
 _WHY = (r"^what (did|do|does) ", r"why \1 ")
 _RULES = {
@@ -62,7 +63,9 @@ def compare(data: Path, split: str, added: dict[str, list[Exchange]], limit: int
     train, test = (_exchanges(read_rows(data, "pororoqa", name)[:limit]) for name in ("train", split))
     figures: dict[str, float] = {}
     for name, extra in added.items():
-        runs = [best_perplexity(train, extra, test, seed) for seed in range(SEEDS)]
+        runs = [
+            best_perplexity(train, extra, test, seed, min(limit or STEPS, STEPS)) for seed in range(SEEDS)
+        ]
         figures |= {f"{name}_perplexity": fmean(runs), f"{name}_seed_range": max(runs) - min(runs)}
         figures[f"{name}_added"] = len(extra)
     return figures

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 Exchange = tuple[str, str]
 Encoded = tuple[torch.Tensor, torch.Tensor]
 
-STEPS, CHECK_EVERY, BATCH = 1000, 200, 64
+CHECKS, BATCH = 5, 64
 
 _PAD, _UNKNOWN, _EDGE = range(3)
 _SIZE, _MIN_COUNT, _MAX_WORDS = 64, 5, 20
@@ -38,7 +38,7 @@ class Answerer(torch.nn.Module):
 
 
 def best_perplexity(
-    train: Sequence[Exchange], added: Sequence[Exchange], test: Sequence[Exchange], seed: int
+    train: Sequence[Exchange], added: Sequence[Exchange], test: Sequence[Exchange], seed: int, steps: int
 ) -> float:
     """The lowest of the checks, as in the paper. The vocabulary ignores `added`, so that runs compare."""
     counts = Counter(word for exchange in train for text in exchange for word in _words(text))
@@ -50,17 +50,17 @@ def best_perplexity(
     model, chance = Answerer(len(ids) + _EDGE + 1), random.Random(seed)
     order = [
         lesson
-        for _ in range(STEPS * BATCH // len(lessons) + 1)
+        for _ in range(steps * BATCH // len(lessons) + 1)
         for lesson in chance.sample(lessons, len(lessons))
     ]
     optimizer = torch.optim.Adam(model.parameters(), 0.02)
-    schedule, best = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, STEPS), math.inf
-    for step in range(1, STEPS + 1):
+    schedule, best = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps), math.inf
+    for step in range(1, steps + 1):
         optimizer.zero_grad()
         model(order[(step - 1) * BATCH : step * BATCH]).mean().backward()
         optimizer.step()
         schedule.step()
-        if step % CHECK_EVERY == 0:
+        if step % max(steps // CHECKS, 1) == 0:
             best = min(best, _perplexity(model, checks))
     return best
 

@@ -44,6 +44,8 @@ def test_a_korean_reply(classroom):
     room.teach("빛이 산란되기 때문입니다.", question="노을은 왜 붉은가요?")
     pupil = room.pupil("지우")
     assert pupil.ask("노을이 붉은 이유가 뭐예요?").source == "선생님"
+    room.teach("대기가 흔들리기 때문입니다.", question="별은 왜 반짝이나요?")
+    assert pupil.ask("별은 왜 폭발하나요?").queued
     assert pupil.ask("피는 왜 붉은가요?").queued
 
 

@@ -2,7 +2,6 @@ import asyncio
 
 import grpc
 import pytest
-import redis
 
 from nextq.v1 import review_pb2 as pb
 from nextq.v1.bank_pb2 import GetQuestionRequest, ImportBankRequest
@@ -12,6 +11,7 @@ from services.orchestrator.learners import now
 from services.orchestrator.parts import Parts
 from shared.events import Answered
 from shared.grades import Basis, Grade, Probabilities, Verdict
+from tests.redis_cluster import redis_client
 
 BANK = b"id,question,answer\nq,What is the capital of Peru?,Lima\n"
 ODD = "The capital of Peru is not Lima but Quokkaville"
@@ -103,7 +103,7 @@ def test_deleting_a_learner_removes_their_words_and_keeps_the_teachers(room, tea
     assert references(room) == ["Lima"]
     left = {(item.question, item.answer) for item in room.queue()}
     assert left == {("What day is the field trip?", ""), ("", "In hollow logs.")}
-    with redis.Redis.from_url(suite.settings.redis_url) as store:
+    with redis_client(suite.settings) as store:
         read = {b"hash": store.hgetall, b"list": lambda key: store.lrange(key, 0, -1), b"string": store.get}
         held = [
             read[kind](key)

@@ -41,6 +41,7 @@ questions = st.lists(
         ("When is the field trip?", "what day is the field trip"),
         ("Why is blood red?", "Hi, could you tell me why blood is red, please?"),
         ("What's a pointer?", "What is a pointer"),
+        ("What is a pointer?", "Define pointer."),
         ("Why is blood red?", "I don't understand why blood is red."),
     ],
 )
@@ -69,6 +70,7 @@ def test_the_same_words_in_another_frame_need_no_model(first, second):
         ("Who gets hepatitis A often?", "Who gets hepatitis B often?"),
         ("소풍은 언제 가나요?", "소풍은 어디로 가나요?"),
         ("개는 왜 고양이를 물었나요?", "고양이는 왜 개를 물었나요?"),
+        ("뱀은 무엇을 잡나요?", "무엇이 뱀을 잡나요?"),
         ("입력 장치는 무엇인가요?", "출력 장치는 무엇인가요?"),
         ("세포는 어떻게 분열하나요?", "식물 세포는 어떻게 분열하나요?"),
     ],

@@ -43,14 +43,13 @@ class CourseModels:
 
 
 class CourseReaders(Readers):
-    """For the length of one call. It reads each query once, however many second readers are tried."""
+    """For the length of one call, so that all its readings and assessments are by one version."""
 
     def __init__(
         self, models: CourseModels, course: Course, version: Version | None, taught_answers: Sequence[str]
     ) -> None:
         self.version = version
         self._models, self._course, self._taught = models, course, list(taught_answers)
-        self._readings: dict[tuple[str, ...], Reading] = {}
 
     async def read(self, query: Query, kind: ReaderKind, *, background: bool = False) -> Reading:
         if kind == "memory":
@@ -58,9 +57,7 @@ class CourseReaders(Readers):
                 self._course, self.version.number if self.version else 0
             )
             return await self._models.recall(Query(query.question, query.passages, self._taught), weights)
-        if (key := (kind, query.question, *query.passages)) not in self._readings:
-            self._readings[key] = await self._models.shipped.read(query, kind, background=background)
-        return self._readings[key]
+        return await self._models.shipped.read(query, kind, background=background)
 
     async def assess(
         self, attempts: Sequence[Attempt], method: FailureMethod = "combined"

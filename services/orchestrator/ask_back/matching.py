@@ -4,12 +4,18 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 
-from services.orchestrator.ask_back.phrasing import asked_for, may_want_the_same, plain, with_plain_question_word
-from services.orchestrator.ask_back.wording import Likeness, likeness
+from services.orchestrator.ask_back.phrasing import (
+    asked_for,
+    may_want_the_same,
+    plain,
+    with_plain_question_word,
+)
+from services.orchestrator.ask_back.wording import Likeness, likeness, swaps_a_word
 from services.orchestrator.retriever import Retriever
 from services.orchestrator.scorer import Scorer
 from shared.grades import Pair
@@ -22,8 +28,16 @@ from shared.text.words import subject_words
 _VECTORS_IN_MEMORY = _VERDICTS_IN_MEMORY = 30_000
 _CANDIDATES = 4
 _MIN_COSINE, _MIN_SIMILAR = 0.6, 0.7
+_MIN_COSINE_OF_SYNONYMS = {"en": _MIN_COSINE, "ko": 0.88}
+"""The Korean verifier can take any two verbs for synonyms, so the encoder must agree with it."""
 _SHORT_WORDS, _MIN_RIGHT_IF_PLAIN, _MIN_RIGHT = 4, 0.7, 0.9
 _FRAMES = {"en": "What did the student ask?", "ko": "학생이 무엇을 물었나요?"}
+
+
+class Near(NamedTuple):
+    item: Item
+    wording: str
+    cosine: float
 
 
 class Matcher:
@@ -36,39 +50,39 @@ class Matcher:
         items = list(items)
         if item := identical(question, items):
             return item
-        for wording, item in (await self._nearest([question], items, _CANDIDATES, _MIN_COSINE))[0]:
-            if await self._agree(question, wording):
-                return item
+        for near in (await self._nearest([question], items, _CANDIDATES, _MIN_COSINE))[0]:
+            if await self._agree(question, near.wording, near.cosine):
+                return near.item
         return None
 
     async def similar(self, questions: Sequence[str], items: Sequence[Item]) -> list[Item | None]:
         """For each question, the item that may ask the same. Only a person can be trusted to say that it does."""
         nearest = await self._nearest(questions, items, _CANDIDATES, _MIN_SIMILAR)
         return [
-            next((item for wording, item in found if may_want_the_same(question, wording)), None)
+            next((near.item for near in found if may_want_the_same(question, near.wording)), None)
             for question, found in zip(questions, nearest, strict=True)
         ]
 
     async def related(self, question: str, items: Sequence[Item], limit: int) -> list[Item]:
         """The nearest items in the question's language, however far."""
         [found] = await self._nearest([question], items, limit, -1)
-        return list({item.id: item for _, item in found}.values())
+        return list({near.item.id: near.item for near in found}.values())
 
     async def _nearest(
         self, questions: Sequence[str], items: Sequence[Item], limit: int, min_cosine: float
-    ) -> list[list[tuple[str, Item]]]:
+    ) -> list[list[Near]]:
         """For each question, the nearest wordings in its language, with their items."""
         worded = defaultdict(list)
         for item in items:
             for text in _wordings(item):
-                worded[language_of(text)].append((text, item))
+                worded[language_of(text)].append((item, text))
         found = {}
         for language, own in worded.items():
             if asked := [question for question in questions if language_of(question) == language]:
-                vectors = await self._embedded([*asked, *(text for text, _ in own)], language)
+                vectors = await self._embedded([*asked, *(text for _, text in own)], language)
                 for question, row in zip(asked, vectors[: len(asked)] @ vectors[len(asked) :].T, strict=True):
                     places = np.argsort(-row, kind="stable")[:limit]
-                    found[question] = [own[place] for place in places if row[place] >= min_cosine]
+                    found[question] = [Near(*own[n], float(row[n])) for n in places if row[n] >= min_cosine]
         return [found.get(question, []) for question in questions]
 
     async def _embedded(self, texts: Sequence[str], language: Language) -> Floats:
@@ -79,13 +93,16 @@ class Matcher:
                 found[text] = self._vectors[language, text] = vector.copy()
         return np.stack([found[text] for text in texts])
 
-    async def _agree(self, first: str, second: str) -> bool:
+    async def _agree(self, first: str, second: str, cosine: float) -> bool:
         if (verdict := self._verdicts.get((first, second))) is None:
             # In a thread, as the first Korean text loads the analyser.
             found = await asyncio.to_thread(likeness, first, second)
-            verdict = found is Likeness.SAME or (
-                found is Likeness.POSSIBLE and await self._verified(first, second)
-            )
+            verdict = found is Likeness.SAME
+            if found is Likeness.POSSIBLE:
+                is_near = cosine >= _MIN_COSINE_OF_SYNONYMS[language_of(first)] or not swaps_a_word(
+                    first, second
+                )
+                verdict = is_near and await self._verified(first, second)
             self._verdicts[first, second] = self._verdicts[second, first] = verdict
         return verdict
 
@@ -100,10 +117,14 @@ class Matcher:
 
 
 def _needed(questions: Sequence[str]) -> float:
-    """The verifier is too lenient with long questions that share most words, and with "what" against "when"."""
+    """The verifier is too lenient in Korean, with long questions, and with "what" against "when"."""
     is_short = all(len(subject_words(question)) <= _SHORT_WORDS for question in questions)
     kinds = {asked_for(question)[0] for question in questions}
-    return _MIN_RIGHT_IF_PLAIN if is_short and len(kinds) == 1 else _MIN_RIGHT
+    return (
+        _MIN_RIGHT_IF_PLAIN
+        if is_short and len(kinds) == 1 and language_of(*questions) == "en"
+        else _MIN_RIGHT
+    )
 
 
 def identical(question: str, items: Iterable[Item]) -> Item | None:

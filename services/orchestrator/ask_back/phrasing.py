@@ -4,17 +4,17 @@ import re
 
 from shared.text.forms import folded
 
-_PARTICLE = "[이가은는을를]?"
+_PARTICLE, _COPULA = "[이가은는을를]?", "(?:예요|인가요|입니까)?"
 # The first that matches names what a question asks for. With none, it is a plain "what".
 _ASKS_FOR = {
     "why": r"\b(?:why|how come|for what reason|what is the reason (?:for|that|why))\b"
     rf"|왜|어째서|(?:이유|까닭|원인){_PARTICLE}",
     "when": r"^when\b|(?<=by )when\b|\bwhen$|\b(?:[oi]n |at )?(?:what|which) (?:day|date|time|year)\b"
-    rf"|언제|날짜{_PARTICLE}|몇 ?(?:년|시)[에도]",
+    rf"|언제{_COPULA}|날짜{_PARTICLE}|몇 ?(?:년|시)[에도]",
     "where": rf"\bwhere\b|\b(?:in )?(?:what|which) (?:room|place)s?\b|어디|장소{_PARTICLE}",
-    "who": r"\bwhom?\b|누구|누가",
+    "who": rf"\bwhom?\b|누구{_COPULA}|누가",
     "amount": r"\bhow (?:many|much|long|old|far|often)\b|몇|얼마",
-    "how": rf"\bhow\b|어떻게|방법{_PARTICLE}",
+    "how": rf"\bhow\b|어떻게|어떤 (?:식|방식)으로|방법{_PARTICLE}",
 }
 _YES_OR_NO = re.compile(
     r"(?:is|are|was|were|do|does|did|can|could|may|must|should|will|would|has|have) (?!you )(?!.*\bwh(?:at|ich)\b)"
@@ -26,6 +26,7 @@ _COURTESY = re.compile(
     r"|,? (?:please|again|exactly|for me)$| (?:좀 )?알려 ?(?:주세요|줘)$"
 )
 _CONTRACTED = re.compile(r"\b(what|when|where|who|why|how)'?s\b")
+_DEFINE = re.compile(r"^(?:define|what is meant by|what is the definition of) ")
 
 _PASSING_EVENT = re.compile(
     r"^(?:what|how|where) (?:did .*\b(?:say|tell|ask|answer|reply|respond|feel|think|see|go|do|happen)\b"
@@ -43,8 +44,8 @@ def plain(text: str) -> str:
 
 
 def core(question: str) -> str:
-    """The question in plain form, without its courtesies."""
-    return _COURTESY.sub("", _CONTRACTED.sub(r"\1 is", plain(question)))
+    """The question in plain form, without its courtesies, and with one way to ask for a definition."""
+    return _DEFINE.sub("what is ", _COURTESY.sub("", _CONTRACTED.sub(r"\1 is", plain(question))))
 
 
 def asked_for(question: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ SYMMETRIC = re.compile(r"\b(?:and|or|vs|versus|differ\w*|compare\w*)\b")
 _PASSIVE = re.compile(
     r"(?P<object>.*\b(?:is|are|was|were|be|been|get|got)\b.*) (?P<verb>\S+) by (?P<agent>.+)"
 )
-_ASKS_FOR_OBJECT = re.compile(r"(?:what|whom?) (?:do|does|did|can|will) (.+)")
+_ASKS_FOR_OBJECT = re.compile(r"(?:what|whom?) (?:do|does|did|can|will|should|must) (.+)")
 _LINKS = {"to": "to", "into": "to", "from": "from", "than": "than", "of": "of", "what": "?", "who": "?"}
 _ROLES = {
     "subject": "이 가 은 는",
@@ -20,6 +20,7 @@ _ROLES = {
     "than": "보다",
 }
 _ROLE_OF = {particle: role for role, particles in _ROLES.items() for particle in particles.split()}
+_GAPS = ("무엇", "뭐", "누구")
 _MAX_ORDERED_WORDS = 30
 
 
@@ -38,7 +39,9 @@ def swap_roles(first: str, second: str) -> bool:
 def _roles(question: str) -> dict[str, str]:
     pairs = pairwise(words(question))
     return {
-        noun.form: _ROLE_OF[mark.form] for noun, mark in pairs if noun.is_content and mark.form in _ROLE_OF
+        noun.form: _ROLE_OF[mark.form]
+        for noun, mark in pairs
+        if (noun.is_content or noun.form in _GAPS) and mark.form in _ROLE_OF
     }
 
 

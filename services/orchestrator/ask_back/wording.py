@@ -38,7 +38,9 @@ _OPPOSITES = ({"before", "after"}, {"above", "below"}, {"more", "less"}, {"on", 
 _STRANDED = re.compile(r" (of|from|for|with|into)$")
 _LETTER_NAME = re.compile(r"(?<= )[A-HJ-Z](?:\+\+|#)?(?![\w'])")
 _EMPTY = frozenset({"the", "a", "an", "is", "are", "do", "doe"})
-_LIGHT = frozenset({"보이", "사람", "알리", "궁금", "질문", "가르치", "이유", "방법", "날짜", "장소", "곳"})
+_LIGHT = frozenset(
+    {"보이", "사람", "알리", "궁금하", "질문", "가르치", "이유", "방법", "날짜", "장소", "곳", "가능"}
+)
 _MAX_OWN_WORDS = 3
 
 
@@ -57,6 +59,12 @@ def likeness(first: str, second: str) -> Likeness:
     general, special = (rest_b, rest_a) if kind_a else (rest_a, rest_b)
     stands_in = subject_words(general) - subject_words(special) or SYMMETRIC.search(general)
     return Likeness.POSSIBLE if stands_in and not (kind_a and kind_b) else Likeness.DIFFERENT
+
+
+def swaps_a_word(first: str, second: str) -> bool:
+    """Whether each has a word that the other lacks, be it a synonym or not."""
+    a, b = (subject_words(asked_for(question)[1]) - _LIGHT for question in (first, second))
+    return bool(a - b and b - a)
 
 
 def _forms(text: str) -> list[str]:
