@@ -8,16 +8,14 @@ from services.question_generator.korean.writer import KoreanWriter
 from services.question_generator.offering import Writer
 from services.question_generator.rewrites.handler import RewriteHandler
 from shared.lazy import Lazy
+from shared.models.priority import NICENESS
 from shared.rpc.server import serve
 from shared.settings import Service, Settings
 from shared.text.forms import Language
 
-_NICENESS = 5
-
 
 async def run(settings: Settings) -> None:
-    # Where services share cores, a quiz turn must get them first.
-    os.nice(_NICENESS)
+    os.nice(NICENESS)
 
     def load(language: Language) -> Writer:
         return EnglishWriter(settings) if language == "en" else KoreanWriter(settings)

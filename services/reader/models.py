@@ -7,7 +7,6 @@ from shared.models.recipes import Recipe
 
 WEIGHTS = Path(__file__).parent / "weights"
 _SPAN_BUILDER = "services.reader.builders:build_span_model"
-_DEBERTA_BUILDER = "services.reader.builders:build_deberta_span_model"
 
 
 class ReaderModel(NamedTuple):
@@ -25,6 +24,6 @@ def _model(name: str, base: str, builder: str, budget: int, *, tuned: bool = Tru
 FAST_EN = _model("fast-en", "deepset/tinyroberta-squad2", _SPAN_BUILDER, 1000, tuned=False)
 CAREFUL_EN = _model("careful-en", "google/flan-t5-base", "shared.models.seq2seq:build", 1900)
 FAST_KO = _model("fast-ko", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", _SPAN_BUILDER, 500)
-CAREFUL_KO = _model("careful-ko", "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", _DEBERTA_BUILDER, 1600)
+CAREFUL_KO = _model("careful-ko", "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", _SPAN_BUILDER, 1600)
 
 MODELS = {model.name: model for model in (FAST_EN, CAREFUL_EN, FAST_KO, CAREFUL_KO)}

@@ -3,7 +3,6 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import safe_open
@@ -11,6 +10,7 @@ from safetensors import safe_open
 from shared.models.model import TOKENIZER_FILE, load_tokenizer
 from shared.models.recipes import Recipe, built
 from shared.models.tensors import Floats
+from shared.models.vocabulary import is_multilingual, prune
 from shared.settings import Settings
 from shared.text.forms import Language, folded
 
@@ -49,19 +49,11 @@ def build(base: Path, _adapter: Path | None, output: Path) -> None:
     with safe_open(base / "model.safetensors", "np") as tensors:
         table = tensors.get_tensor("embeddings.word_embeddings.weight")
     tokenizer = json.loads((base / TOKENIZER_FILE).read_text(encoding="utf-8"))
-    if isinstance(tokenizer["model"]["vocab"], list):
-        table = table[_prune(tokenizer)]
+    if is_multilingual(tokenizer):
+        table = table[prune(tokenizer, _is_common)]
     np.save(output / _TABLE_FILE, (table - table.mean(axis=0)).astype(np.float16))
     (output / TOKENIZER_FILE).write_text(json.dumps(tokenizer), encoding="utf-8")
 
 
-def _prune(tokenizer: dict[str, Any]) -> list[int]:
-    """Drop a multilingual tokenizer's other languages, which would cost 250 MB. Returns the rows kept."""
-    pieces = tokenizer["model"]["vocab"]
-    kept = [
-        row
-        for row, (piece, _) in enumerate(pieces)
-        if _HANGUL_PIECE.fullmatch(piece) or (row < _COMMON_PIECES and piece.lstrip("▁").isascii())
-    ]
-    tokenizer["model"]["vocab"], tokenizer["added_tokens"] = [pieces[row] for row in kept], []
-    return kept
+def _is_common(row: int, piece: str) -> bool:
+    return bool(_HANGUL_PIECE.fullmatch(piece)) or (row < _COMMON_PIECES and piece.lstrip("▁").isascii())

@@ -6,7 +6,9 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from shared.grades import Verdict
+from shared.models.deberta import streamline
 from shared.models.export import export, load_base
+from shared.models.smoothing import smooth
 
 
 class CrossEncoder(torch.nn.Module):
@@ -23,9 +25,7 @@ class CrossEncoder(torch.nn.Module):
 
 
 def build(base: Path, adapter: Path | None, output: Path) -> None:
-    export(CrossEncoder(base, adapter), base, output)
-
-
-def build_with_exact_outputs(base: Path, adapter: Path | None, output: Path) -> None:
-    """For a base whose feed-forward activations hold outliers so large that 8 bits wipe out the rest."""
-    export(CrossEncoder(base, adapter), base, output, exact=r"layer\.\d+/output/dense/MatMul")
+    network = CrossEncoder(base, adapter)
+    streamline(network.model, first_token_only=True)
+    smooth(network, base)
+    export(network, base, output)

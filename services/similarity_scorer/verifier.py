@@ -24,7 +24,7 @@ RECIPES: dict[Language, Recipe] = {
     "ko": Recipe(
         "verifier-ko",
         "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
-        f"{_BUILDER}_with_exact_outputs",
+        _BUILDER,
         _WEIGHTS / "verifier-ko.safetensors",
     ),
 }

@@ -4,12 +4,14 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from prometheus_client import Counter, Gauge
 
 from shared.errors import Overloaded
+from shared.models.priority import lower_priority
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,6 +28,13 @@ class _Job(NamedTuple, Generic[Item, Result]):
     result: asyncio.Future[Result]
 
 
+@dataclass
+class _Lane(Generic[Item, Result]):
+    pool: ThreadPoolExecutor
+    queue: deque[_Job[Item, Result]] = field(default_factory=deque)
+    running: int = 0
+
+
 class Batcher(Generic[Item, Result]):
     def __init__(
         self,
@@ -37,16 +46,15 @@ class Batcher(Generic[Item, Result]):
         threads: int,
     ) -> None:
         self._run, self._tokens, self._max_tokens = run, tokens, max_tokens
-        self._pool = ThreadPoolExecutor(threads, name)
-        self._free_threads = threads
-        self._urgent: deque[_Job[Item, Result]] = deque()
-        self._background: deque[_Job[Item, Result]] = deque()
+        self._threads = threads
+        self._urgent: _Lane[Item, Result] = _Lane(ThreadPoolExecutor(threads, name))
+        self._background: _Lane[Item, Result] = _Lane(ThreadPoolExecutor(threads, name, lower_priority))
         self._inputs = INPUTS.labels(name)
-        QUEUE_DEPTH.labels(name).set_function(lambda: len(self._urgent) + len(self._background))
+        QUEUE_DEPTH.labels(name).set_function(lambda: len(self._urgent.queue) + len(self._background.queue))
 
     async def run(self, items: Sequence[Item], *, background: bool = False) -> list[Result]:
-        """Results in the order of `items`. Background work runs only while nothing else waits."""
-        queue = self._background if background else self._urgent
+        """Results in the order of `items`. Background work starts only on a spare core, and gives way."""
+        queue = (self._background if background else self._urgent).queue
         if len(queue) >= MAX_WAITING:
             raise Overloaded("The service has too much work waiting. Try again shortly.")
         loop = asyncio.get_running_loop()
@@ -56,11 +64,17 @@ class Batcher(Generic[Item, Result]):
         return list(await asyncio.gather(*(job.result for job in jobs)))
 
     def _dispatch(self) -> None:
-        while self._free_threads and (batch := self._take(self._urgent) or self._take(self._background)):
-            self._free_threads -= 1
-            items = [job.item for job in batch]
-            work = asyncio.get_running_loop().run_in_executor(self._pool, self._run_isolated, items)
-            work.add_done_callback(partial(self._finish, batch))
+        urgent, background = self._urgent, self._background
+        while urgent.running < self._threads and (batch := self._take(urgent.queue)):
+            self._start(urgent, batch)
+        while urgent.running + background.running < self._threads and (batch := self._take(background.queue)):
+            self._start(background, batch)
+
+    def _start(self, lane: _Lane[Item, Result], batch: list[_Job[Item, Result]]) -> None:
+        lane.running += 1
+        items = [job.item for job in batch]
+        work = asyncio.get_running_loop().run_in_executor(lane.pool, self._run_isolated, items)
+        work.add_done_callback(partial(self._finish, lane, batch))
 
     def _take(self, queue: deque[_Job[Item, Result]]) -> list[_Job[Item, Result]]:
         batch: list[_Job[Item, Result]] = []
@@ -83,9 +97,12 @@ class Batcher(Generic[Item, Result]):
             return [error] if len(items) == 1 else [self._run_isolated([item])[0] for item in items]
 
     def _finish(
-        self, batch: list[_Job[Item, Result]], work: asyncio.Future[Sequence[Result | Exception]]
+        self,
+        lane: _Lane[Item, Result],
+        batch: list[_Job[Item, Result]],
+        work: asyncio.Future[Sequence[Result | Exception]],
     ) -> None:
-        self._free_threads += 1
+        lane.running -= 1
         self._inputs.inc(len(batch))
         for job, outcome in zip(batch, work.result(), strict=True):
             if job.result.cancelled():

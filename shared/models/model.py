@@ -22,10 +22,7 @@ class Model:
     def __init__(self, folder: Path, threads: int) -> None:
         self.id = folder.name
         self.tokenizer = load_tokenizer(folder / TOKENIZER_FILE)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options)
+        self._session = load_session(folder / GRAPH_FILE)
         name = self.id.rpartition("-")[0]
         self._batcher = Batcher(name, self.run_now, tokens=len, max_tokens=_BATCH_TOKENS, threads=threads)
 
@@ -40,6 +37,17 @@ class Model:
         for row, sequence in enumerate(sequences):
             ids[row, : len(sequence)], mask[row, : len(sequence)] = sequence, 1
         return list(self._session.run(None, {"input_ids": ids, "attention_mask": mask})[0])
+
+
+def load_session(graph: Path) -> onnxruntime.InferenceSession:
+    """A session that runs on the calling thread alone."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    # It would keep a plan for every length of input that it has met.
+    options.enable_mem_pattern = False
+    # That fused kernel takes several times as long as the two that it replaces.
+    return onnxruntime.InferenceSession(graph, options, disabled_optimizers=["SkipLayerNormFusion"])
 
 
 def load_tokenizer(path: Path) -> Tokenizer:

@@ -8,10 +8,17 @@ import sys
 from pathlib import Path
 
 import msgspec
+from cachetools import TTLCache
 from filelock import FileLock
 
 from shared.errors import Unavailable
 from shared.settings import Settings
+
+_FORMAT = 2
+"""Raise it when the code in this package builds differently, so that every cached build is made again."""
+
+_failures: TTLCache[Path, str] = TTLCache(100, 10)
+"""Why recent builds failed. Callers retry at once, and each try would start another builder."""
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +47,7 @@ def base_folder(base: str, settings: Settings) -> Path:
 def built(recipe: Recipe, settings: Settings) -> Path:
     """The folder of the servable model, built now if need be. Its name changes whenever the model does."""
     weights = settings.weights(recipe.weights) if recipe.weights else None
-    digest = hashlib.sha256(f"{recipe.base} {recipe.builder} {recipe.version}".encode())
+    digest = hashlib.sha256(f"{_FORMAT} {recipe.base} {recipe.builder} {recipe.version}".encode())
     digest.update(weights.read_bytes() if weights else b"")
     folder = Path(settings.cache_dir, "models", f"{recipe.name}-{digest.hexdigest()[:12]}")
     if not folder.exists():
@@ -52,6 +59,8 @@ def built(recipe: Recipe, settings: Settings) -> Path:
 
 
 def _build(recipe: Recipe, weights: Path | None, folder: Path, settings: Settings) -> None:
+    if failure := _failures.get(folder):
+        raise Unavailable(failure)
     log.info("building model", extra={"fields": {"model": recipe.name, "base": recipe.base}})
     draft = Path(f"{folder}.draft")
     shutil.rmtree(draft, ignore_errors=True)
@@ -66,5 +75,6 @@ def _build(recipe: Recipe, weights: Path | None, folder: Path, settings: Setting
             result.stdout.strip().rpartition("\n")[2]
             or f"Its builder stopped with status {result.returncode}."
         )
-        raise Unavailable(f"The model {recipe.name} is not available. {reason}")
+        _failures[folder] = failure = f"The model {recipe.name} is not available. {reason}"
+        raise Unavailable(failure)
     draft.rename(folder)

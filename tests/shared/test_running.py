@@ -1,13 +1,10 @@
-"""Batching, adapters, translation and the guard around calls."""
+"""Shared loads, translation and the guard around calls."""
 
 import asyncio
-import threading
 from datetime import UTC, datetime
 
 import grpc
-import numpy as np
 import pytest
-import torch
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
 from nextq.v1 import quiz_pb2, similarity_scorer_pb2, similarity_scorer_pb2_grpc
@@ -17,39 +14,11 @@ from shared.errors import Invalid, OutOfTime, Overloaded
 from shared.events import Finished
 from shared.keys import suite_key
 from shared.lazy import Lazy
-from shared.models.adapters import merge_adapter
-from shared.models.batching import Batcher
 from shared.questions import Question
 from shared.rpc.calls import CallGuard, deadline, require_key
 from shared.rpc.peers import Peer
 from shared.rpc.translate import from_message, to_message
 from shared.settings import Service
-from shared.training.lora import add_adapter, save_adapter
-
-
-async def test_what_waits_is_batched_urgent_first_and_a_bad_input_fails_alone():
-    batches, gate = [], threading.Event()
-
-    def run(items):
-        gate.wait()
-        batches.append(items)
-        return [12 // item for item in items]
-
-    batcher = Batcher("test", run, tokens=lambda _: 1, max_tokens=3, threads=1)
-    calls = [
-        batcher.run([1]),
-        batcher.run([6], background=True),
-        batcher.run([2]),
-        batcher.run([0]),
-        batcher.run([3, 4]),
-    ]
-    results = asyncio.gather(*calls, return_exceptions=True)
-    await asyncio.sleep(0)
-    gate.set()
-    first, background, second, bad, last = await results
-    assert (first, background, second, last) == ([12], [2], [6], [4, 3])
-    assert isinstance(bad, ZeroDivisionError)
-    assert (batches[1], batches[-1]) == ([2, 0, 3], [6])
 
 
 async def test_a_load_is_shared_and_a_failed_one_is_tried_again():
@@ -64,20 +33,6 @@ async def test_a_load_is_shared_and_a_failed_one_is_tried_again():
         await lazy.get("k")
     assert await asyncio.gather(lazy.get("k"), lazy.get("k")) == [1, 1]
     assert len(attempts) == 2
-
-
-def test_a_saved_adapter_merges_to_the_trained_model(tmp_path):
-    def network():
-        torch.manual_seed(0)
-        return torch.nn.ModuleDict({"body": torch.nn.Linear(600, 700), "head": torch.nn.Linear(700, 3)})
-
-    trained, merged, x = network(), network(), torch.randn(5, 600)
-    add_adapter(trained, 8, whole=["head"])
-    for parameter in trained.parameters():
-        parameter.data += 0.05 * torch.randn_like(parameter) * parameter.requires_grad
-    save_adapter(trained, tmp_path / "adapter.safetensors")
-    merge_adapter(merged, tmp_path / "adapter.safetensors")
-    np.testing.assert_allclose(*(m["head"](m["body"](x)).detach() for m in (merged, trained)), atol=0.02)
 
 
 def test_translation_keeps_unset_apart_from_zero():

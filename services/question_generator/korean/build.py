@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from services.question_generator.korean.graphs import DECODER_FILE, ENCODER_FILE, VOCABULARY_FILE
 from services.question_generator.korean.network import LAYERS, WIDTH, Network
 from shared.models.adapters import merge_adapter
-from shared.models.export import export, load_base
+from shared.models.export import export, load_base, quantise, trace
 from shared.models.tensors import Floats, load_tensors
 
 _VOCABULARY = "vocabulary"
@@ -88,13 +87,5 @@ def _export_network(network: Network, bert_width: int, output: Path) -> None:
 def _export_method(
     method: _Method, inputs: dict[str, torch.Tensor], axes: dict[str, dict[int, str]], path: Path
 ) -> None:
-    torch.onnx.export(
-        method.eval(),
-        tuple(inputs.values()),
-        path,
-        input_names=list(inputs),
-        dynamic_axes=axes,
-        opset_version=18,
-        dynamo=False,
-    )
-    quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+    trace(method, inputs, axes, path)
+    quantise(path, ["MatMul"])

@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from services.question_generator.korean.source import Source, Vocabulary
-from shared.models.model import Model
+from shared.models.model import Model, load_session
 from shared.models.tensors import Floats
 
 ENCODER_FILE, DECODER_FILE, VOCABULARY_FILE = "encoder.onnx", "decoder.onnx", "vocabulary.json"
@@ -20,11 +19,7 @@ class Graphs:
     def __init__(self, folder: Path) -> None:
         self.bert = Model(folder, threads=1)
         self.vocabulary = Vocabulary(json.loads((folder / VOCABULARY_FILE).read_bytes()))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        self.encoder = onnxruntime.InferenceSession(folder / ENCODER_FILE, options)
-        self.decoder = onnxruntime.InferenceSession(folder / DECODER_FILE, options)
+        self.encoder, self.decoder = load_session(folder / ENCODER_FILE), load_session(folder / DECODER_FILE)
 
 
 class Decoder:

@@ -20,7 +20,6 @@ from shared.models.batching import Batcher
 from shared.models.recipes import built
 from shared.models.seq2seq import Written
 from shared.settings import Settings
-from shared.text.words import kiwi
 
 BEAMS = 8
 _ANSWERS = 2
@@ -29,7 +28,9 @@ _ANSWERS = 2
 class KoreanWriter:
     def __init__(self, settings: Settings) -> None:
         self._graphs = Graphs(built(KOREAN, settings))
-        kiwi()
+        analyse(
+            "준비"
+        )  # The analyser loads on first use, which must be off the event loop and in one thread.
         self._batcher: Batcher[tuple[Cue, bool], list[Written]] = Batcher(
             "generator-ko-decoder",
             lambda jobs: [self._write(*job) for job in jobs],
