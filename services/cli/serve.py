@@ -53,6 +53,8 @@ def serve(service: str | None, until_stdin_closes: bool, **flags: Any) -> None:
         threading.Thread(target=_stop_with_parent, daemon=True).start()
     # Models have threads of their own. A pool in the maths library would only fight them for the cores.
     os.environ.update(OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    # gRPC's own notes are not JSON.
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
     run = pkgutil.resolve_name(f"services.{Service(service).name.lower()}.server:run")
     asyncio.Runner(loop_factory=uvloop.new_event_loop).run(run(settings))
     # Calls have finished. A thread that is still building a model must not hold up the stop.

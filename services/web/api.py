@@ -48,6 +48,7 @@ _MAX_CREDENTIAL = 2000
 class Api:
     channel: grpc.aio.Channel
     credential: str
+    seconds: float = DEFAULT_SECONDS
 
     async def call(self, request: Message) -> Any:
         (reply,) = await self.all([request])
@@ -81,7 +82,7 @@ class Api:
         )(
             iter(requests) if method.client_streaming else requests[0],
             metadata=[("authorization", f"Bearer {key}".strip())],
-            timeout=DEFAULT_SECONDS,
+            timeout=self.seconds,
         )
         try:
             async for reply in call:

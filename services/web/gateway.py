@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from typing import Any
@@ -10,7 +11,7 @@ import msgspec
 from google.protobuf import json_format
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from nextq.client import upload
@@ -18,6 +19,9 @@ from services.web.api import HTTP_STATUSES, METHODS, Api
 from services.web.guards import limited
 from shared.errors import Invalid, NextqError, NotFound
 from shared.limits import MAX_UPLOAD_BYTES
+from shared.rpc.peers import DEFAULT_SECONDS
+
+TIMEOUT_HEADER = "timeout-ms"
 
 _MESSAGE_MIB = 4
 _STREAM_MIB = (MAX_UPLOAD_BYTES >> 20) * 3 // 2
@@ -40,18 +44,41 @@ async def _reply(request: Request) -> Response:
         raise NotFound("The public API has no such method.")
     # Cookies are never read here, so another site's page can call only with a credential that it holds.
     scheme, _, credential = request.headers.get("authorization", "").partition(" ")
-    api = Api(request.app.state.channel, credential if scheme.lower() == "bearer" else "")
+    api = Api(request.app.state.channel, credential if scheme.lower() == "bearer" else "", _seconds(request))
     if method.client_streaming:
         # Only teachers stream, and nobody else may make us hold a large body.
         await api.check_teacher()
     body = await limited(request, _STREAM_MIB if method.client_streaming else _MESSAGE_MIB).body()
     messages = await asyncio.to_thread(_messages, body, method)
     if not method.server_streaming:
-        return JSONResponse(_plain((await api.all(messages))[0]))
+        return JSONResponse(_plain(await _while_connected(request, api, messages)))
     replies = api.stream(messages)
     # Waiting for the first reply lets a refusal have its own HTTP status.
     first = await anext(replies, None)
     return StreamingResponse(_lines(first, replies), media_type="application/x-ndjson")
+
+
+def _seconds(request: Request) -> float:
+    """The caller's deadline, by which an overloaded suite decides what to refuse."""
+    if (given := request.headers.get(TIMEOUT_HEADER)) is None:
+        return DEFAULT_SECONDS
+    if not re.fullmatch("[1-9][0-9]{0,9}", given):
+        raise Invalid(f"The header {TIMEOUT_HEADER} must be a whole number of milliseconds, above 0.")
+    return min(int(given) / 1000, DEFAULT_SECONDS)
+
+
+async def _while_connected(request: Request, api: Api, messages: list[Message]) -> Any:
+    """Starlette lets a handler work on after its caller has gone."""
+    # The body has been read, so the only thing left to receive is a disconnection.
+    work, gone = asyncio.ensure_future(api.all(messages)), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not work.done():
+            raise ClientDisconnect
+        return work.result()[0]
+    finally:
+        work.cancel()
+        gone.cancel()
 
 
 def _messages(body: bytes, method: Any) -> list[Message]:

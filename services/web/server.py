@@ -32,7 +32,10 @@ log = logging.getLogger(__name__)
 def application(settings: Settings, channel: grpc.aio.Channel) -> Starlette:
     origins = [origin.rstrip("/").lower() for origin in settings.allowed_origins.replace(",", " ").split()]
     cors = Middleware(
-        CORSMiddleware, allow_origins=origins, allow_methods=["POST"], allow_headers=["authorization"]
+        CORSMiddleware,
+        allow_origins=origins,
+        allow_methods=["POST"],
+        allow_headers=["authorization", gateway.TIMEOUT_HEADER],
     )
     routes: list[BaseRoute] = [
         *(route for module in _PAGES for route in module.ROUTES),
