@@ -83,7 +83,7 @@ services:
     <<: *service
     command: [serve, question-generator]
     # Where services share cores, a quiz turn must get them first.
-    cpu_shares: 128
+    cpu_shares: 64
     healthcheck: {<<: *health, test: [CMD, nextq-health, question-generator]}
 
   web:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from services.similarity_scorer.levels import FEATURES, SENTENCE_WORDS, WORD_DIMENSIONS
+from shared.models.export import trace
 from shared.models.model import GRAPH_FILE
 from shared.models.tensors import load_tensors
 
@@ -60,12 +61,6 @@ def _cosine(a: Tensor, b: Tensor) -> Tensor:
 def build(_base: Path, weights: Path, output: Path) -> None:
     model = Abcnn().eval()
     model.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in load_tensors(weights).items()})
-    words, names = torch.ones(2, SENTENCE_WORDS, WORD_DIMENSIONS), ["a", "b", "features"]
-    torch.onnx.export(
-        model,
-        (words, words.clone(), torch.ones(2, FEATURES)),
-        output / GRAPH_FILE,
-        input_names=names,
-        dynamic_axes={name: {0: "batch"} for name in names},
-        dynamo=False,
-    )
+    words = torch.ones(2, SENTENCE_WORDS, WORD_DIMENSIONS)
+    inputs = {"a": words, "b": words.clone(), "features": torch.ones(2, FEATURES)}
+    trace(model, inputs, {name: {0: "batch"} for name in inputs}, output / GRAPH_FILE)

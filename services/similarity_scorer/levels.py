@@ -7,7 +7,6 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import onnxruntime
 from scipy.special import expit
 
 from services.similarity_scorer.lexicon import (
@@ -19,7 +18,7 @@ from services.similarity_scorer.lexicon import (
 )
 from services.similarity_scorer.paraphrases import TABLE_FILE, Paraphrases, phrase_score, phrases
 from shared.grades import Levels
-from shared.models.model import GRAPH_FILE
+from shared.models.model import GRAPH_FILE, load_session
 from shared.models.recipes import Recipe, built
 from shared.models.tensors import Floats
 from shared.settings import Settings
@@ -75,9 +74,7 @@ class LevelScorer:
             read_user_vectors(Path(settings.word_vectors)) if settings.word_vectors else self.lexicon.vectors
         )
         self._paraphrases = Paraphrases.load(settings.weights(WEIGHTS / TABLE_FILE))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._network = onnxruntime.InferenceSession(built(ABCNN, settings) / GRAPH_FILE, options)
+        self._network = load_session(built(ABCNN, settings) / GRAPH_FILE)
 
     def prepare(self, text: str) -> Prepared:
         content = [word.form for word in words(text) if word.is_content]

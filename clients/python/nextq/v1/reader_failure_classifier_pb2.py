@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from nextq.v1 import reader_pb2 as nextq_dot_v1_dot_reader__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(nextq/v1/reader_failure_classifier.proto\x12\x08nextq.v1\x1a\x15nextq/v1/reader.proto\"x\n\rAssessRequest\x12*\n\x08\x61ttempts\x18\x01 \x03(\x0b\x32\x18.nextq.v1.ReadingAttempt\x12\'\n\x06method\x18\x02 \x01(\x0e\x32\x17.nextq.v1.FailureMethod\x12\x12\n\nbackground\x18\x03 \x01(\x08\"h\n\x0eReadingAttempt\x12\x10\n\x08question\x18\x01 \x01(\t\x12\"\n\x07reading\x18\x02 \x01(\x0b\x32\x11.nextq.v1.Reading\x12 \n\x05other\x18\x03 \x01(\x0b\x32\x11.nextq.v1.Reading\";\n\x0e\x41ssessResponse\x12)\n\x0b\x61ssessments\x18\x01 \x03(\x0b\x32\x14.nextq.v1.Assessment\":\n\nAssessment\x12\x1b\n\x13\x66\x61ilure_probability\x18\x01 \x01(\x01\x12\x0f\n\x07trusted\x18\x02 \x01(\x08*\xcb\x01\n\rFailureMethod\x12\x1e\n\x1a\x46\x41ILURE_METHOD_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x46\x41ILURE_METHOD_COMBINED\x10\x01\x12$\n FAILURE_METHOD_SIMILARITY_MATRIX\x10\x02\x12 \n\x1c\x46\x41ILURE_METHOD_QUESTION_ONLY\x10\x03\x12\x1a\n\x16\x46\x41ILURE_METHOD_OVERLAP\x10\x04\x12\x19\n\x15\x46\x41ILURE_METHOD_CHANCE\x10\x05\x32\x62\n\x1eReaderFailureClassifierService\x12@\n\x06\x41ssess\x12\x17.nextq.v1.AssessRequest\x1a\x18.nextq.v1.AssessResponse\"\x03\x90\x02\x01\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(nextq/v1/reader_failure_classifier.proto\x12\x08nextq.v1\x1a\x15nextq/v1/reader.proto\"d\n\rAssessRequest\x12*\n\x08\x61ttempts\x18\x01 \x03(\x0b\x32\x18.nextq.v1.ReadingAttempt\x12\'\n\x06method\x18\x02 \x01(\x0e\x32\x17.nextq.v1.FailureMethod\"h\n\x0eReadingAttempt\x12\x10\n\x08question\x18\x01 \x01(\t\x12\"\n\x07reading\x18\x02 \x01(\x0b\x32\x11.nextq.v1.Reading\x12 \n\x05other\x18\x03 \x01(\x0b\x32\x11.nextq.v1.Reading\";\n\x0e\x41ssessResponse\x12)\n\x0b\x61ssessments\x18\x01 \x03(\x0b\x32\x14.nextq.v1.Assessment\":\n\nAssessment\x12\x1b\n\x13\x66\x61ilure_probability\x18\x01 \x01(\x01\x12\x0f\n\x07trusted\x18\x02 \x01(\x08*\xcb\x01\n\rFailureMethod\x12\x1e\n\x1a\x46\x41ILURE_METHOD_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x46\x41ILURE_METHOD_COMBINED\x10\x01\x12$\n FAILURE_METHOD_SIMILARITY_MATRIX\x10\x02\x12 \n\x1c\x46\x41ILURE_METHOD_QUESTION_ONLY\x10\x03\x12\x1a\n\x16\x46\x41ILURE_METHOD_OVERLAP\x10\x04\x12\x19\n\x15\x46\x41ILURE_METHOD_CHANCE\x10\x05\x32\x62\n\x1eReaderFailureClassifierService\x12@\n\x06\x41ssess\x12\x17.nextq.v1.AssessRequest\x1a\x18.nextq.v1.AssessResponse\"\x03\x90\x02\x01\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,16 +35,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\010nextq.v1P\001Z\032nextq/gen/nextq/v1;nextqv1\252\002\010Nextq.V1'
   _globals['_READERFAILURECLASSIFIERSERVICE'].methods_by_name['Assess']._loaded_options = None
   _globals['_READERFAILURECLASSIFIERSERVICE'].methods_by_name['Assess']._serialized_options = b'\220\002\001'
-  _globals['_FAILUREMETHOD']._serialized_start=427
-  _globals['_FAILUREMETHOD']._serialized_end=630
+  _globals['_FAILUREMETHOD']._serialized_start=407
+  _globals['_FAILUREMETHOD']._serialized_end=610
   _globals['_ASSESSREQUEST']._serialized_start=77
-  _globals['_ASSESSREQUEST']._serialized_end=197
-  _globals['_READINGATTEMPT']._serialized_start=199
-  _globals['_READINGATTEMPT']._serialized_end=303
-  _globals['_ASSESSRESPONSE']._serialized_start=305
-  _globals['_ASSESSRESPONSE']._serialized_end=364
-  _globals['_ASSESSMENT']._serialized_start=366
-  _globals['_ASSESSMENT']._serialized_end=424
-  _globals['_READERFAILURECLASSIFIERSERVICE']._serialized_start=632
-  _globals['_READERFAILURECLASSIFIERSERVICE']._serialized_end=730
+  _globals['_ASSESSREQUEST']._serialized_end=177
+  _globals['_READINGATTEMPT']._serialized_start=179
+  _globals['_READINGATTEMPT']._serialized_end=283
+  _globals['_ASSESSRESPONSE']._serialized_start=285
+  _globals['_ASSESSRESPONSE']._serialized_end=344
+  _globals['_ASSESSMENT']._serialized_start=346
+  _globals['_ASSESSMENT']._serialized_end=404
+  _globals['_READERFAILURECLASSIFIERSERVICE']._serialized_start=612
+  _globals['_READERFAILURECLASSIFIERSERVICE']._serialized_end=710
 # @@protoc_insertion_point(module_scope)

@@ -62,10 +62,7 @@ class AssessRequest(_message.Message):
 
     ATTEMPTS_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
-    BACKGROUND_FIELD_NUMBER: _builtins.int
     method: Global___FailureMethod.ValueType
-    background: _builtins.bool
-    """Accepted for symmetry with ReadRequest. An assessment takes milliseconds, so none waits for another."""
     @_builtins.property
     def attempts(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadingAttempt]: ...
     def __init__(
@@ -73,11 +70,10 @@ class AssessRequest(_message.Message):
         *,
         attempts: _abc.Iterable[Global___ReadingAttempt] | None = ...,
         method: Global___FailureMethod.ValueType = ...,
-        background: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "background", b"background", "method", b"method"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "method", b"method"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
