@@ -48,10 +48,11 @@ COURSES = {
         "said": "The queen lays the eggs. Worker bees make honey from nectar.",
         "wrong": "They hold a race to choose the next queen.",
         "asks": ("Who lays all the eggs?", "How long does a drone live?", "How cold is a hive in winter?"),
-        "lessons": [
-            ("Why does a hive have one queen?", "Because two queens would fight."),
-            ("Why do workers gather nectar?", "Because the hive needs food for the winter."),
-        ],
+        "lesson": (
+            "Why does a hive have one queen?",
+            "Because two queens would fight.",
+            "Why not two queens?",
+        ),
     },
     "갯벌": {
         "language": "ko",
@@ -66,9 +67,11 @@ COURSES = {
         "said": "갯벌은 썰물 때 드러납니다. 갯벌의 조개는 바닷물을 깨끗하게 거릅니다.",
         "wrong": "철새는 갯벌에서 겨울잠을 자기 때문입니다.",
         "asks": ("조개는 무엇을 거르나요?", "짱뚱어는 몇 년을 사나요?", "염전은 누가 처음 만들었나요?"),
-        "lessons": [
-            ("갯벌에서 장화를 신는 까닭은 무엇인가요?", "조개껍데기에 발을 다치지 않기 위해서입니다.")
-        ],
+        "lesson": (
+            "갯벌에서 장화를 신는 까닭은 무엇인가요?",
+            "발을 다치지 않기 위해서입니다.",
+            "맨발은 왜 안 되나요?",
+        ),
     },
 }
 VERSION = Version(
@@ -126,13 +129,14 @@ def take_quizzes(client, course_id, content):
 
 
 def teach(client, course_id, content):
+    def taught(**fields):
+        return client.reviews.TeachAnswer(review.TeachAnswerRequest(course_id=course_id, **fields)).item
+
     waiting = client.reviews.ListReviewItems(review.ListReviewItemsRequest(course_id=course_id)).items
     item_id = next(item.id for item in waiting if item.kind == review.ITEM_KIND_QUESTION)
     client.reviews.DismissItem(review.DismissItemRequest(course_id=course_id, item_id=item_id))
-    for question, answer in content["lessons"]:
-        client.reviews.TeachAnswer(
-            review.TeachAnswerRequest(course_id=course_id, question=question, answer=answer)
-        )
+    question, answer, reworded = content["lesson"]
+    taught(question=reworded, same_as=taught(question=question, answer=answer).id)
 
 
 def plain_weights(language):

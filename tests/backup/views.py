@@ -29,8 +29,10 @@ def view_of(client, course_id):
         view["logs"][name] = shown(client.learners.ListLog, learner_pb2.ListLogRequest, learner_id=name)
     for state in filter(None, review_pb2.ItemState.values()):
         listed = shown(client.reviews.ListReviewItems, review_pb2.ListReviewItemsRequest, state=state)
-        # An item's priority is worked out, and not stored.
-        view["queue"] |= {item["id"]: _without(item, "priority") for item in listed.get("items", ())}
+        # An item's priority and suggestion are worked out, and not stored.
+        view["queue"] |= {
+            item["id"]: _without(item, "priority", "suggestion") for item in listed.get("items", ())
+        }
     return view
 
 
@@ -43,5 +45,5 @@ def as_far_as(known, view):
     return view
 
 
-def _without(item, name):
-    return {key: value for key, value in item.items() if key != name}
+def _without(item, *names):
+    return {key: value for key, value in item.items() if key not in names}
