@@ -6,8 +6,8 @@ import pytest
 
 from nextq import Client, Quiz
 from nextq.v1 import ask_pb2 as pb
+from nextq.v1.ask_pb2 import READER_KIND_CAREFUL, READER_KIND_FAST
 from nextq.v1.grade_pb2 import VERDICT_RIGHT
-from nextq.v1.reader_pb2 import READER_KIND_CAREFUL, READER_KIND_FAST
 from nextq.v1.text_pb2 import AddTextRequest
 from shared.settings import Service
 from tests.calls import events, refused, token_for

@@ -22,10 +22,9 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from nextq.v1 import reader_pb2 as nextq_dot_v1_dot_reader__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12nextq/v1/ask.proto\x12\x08nextq.v1\x1a\x15nextq/v1/reader.proto\"\x9f\x01\n\nAskRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x12\n\nlearner_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x10\n\x08question\x18\x04 \x01(\t\x12\x0c\n\x04\x66ile\x18\x05 \x01(\t\x12$\n\x08previous\x18\x06 \x01(\x0b\x32\x12.nextq.v1.Exchange\x12\x10\n\x08passages\x18\x07 \x03(\t\"C\n\x08\x45xchange\x12\x15\n\runderstood_as\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\x10\n\x08sentence\x18\x03 \x01(\t\"\x9b\x02\n\x0b\x41skResponse\x12%\n\x07outcome\x18\x01 \x01(\x0e\x32\x14.nextq.v1.AskOutcome\x12\r\n\x05reply\x18\x02 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x03 \x01(\t\x12\x10\n\x08sentence\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x15\n\runderstood_as\x18\x06 \x01(\t\x12 \n\x13\x66\x61ilure_probability\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12$\n\x06reader\x18\x08 \x01(\x0e\x32\x14.nextq.v1.ReaderKind\x12\r\n\x05guess\x18\t \x01(\t\x12\x0e\n\x06taught\x18\n \x01(\x08\x12\x0e\n\x06queued\x18\x0b \x01(\x08\x42\x16\n\x14_failure_probability*\xaa\x01\n\nAskOutcome\x12\x1b\n\x17\x41SK_OUTCOME_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41SK_OUTCOME_ANSWERED\x10\x01\x12\x16\n\x12\x41SK_OUTCOME_UNSURE\x10\x02\x12\x1b\n\x17\x41SK_OUTCOME_OFF_SUBJECT\x10\x03\x12\x17\n\x13\x41SK_OUTCOME_NO_TEXT\x10\x04\x12\x17\n\x13\x41SK_OUTCOME_UNCLEAR\x10\x05\x32\x45\n\nAskService\x12\x37\n\x03\x41sk\x12\x14.nextq.v1.AskRequest\x1a\x15.nextq.v1.AskResponse\"\x03\x90\x02\x02\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12nextq/v1/ask.proto\x12\x08nextq.v1\"\x9f\x01\n\nAskRequest\x12\x11\n\tcourse_id\x18\x01 \x01(\t\x12\x12\n\nlearner_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x10\n\x08question\x18\x04 \x01(\t\x12\x0c\n\x04\x66ile\x18\x05 \x01(\t\x12$\n\x08previous\x18\x06 \x01(\x0b\x32\x12.nextq.v1.Exchange\x12\x10\n\x08passages\x18\x07 \x03(\t\"C\n\x08\x45xchange\x12\x15\n\runderstood_as\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\t\x12\x10\n\x08sentence\x18\x03 \x01(\t\"\x9b\x02\n\x0b\x41skResponse\x12%\n\x07outcome\x18\x01 \x01(\x0e\x32\x14.nextq.v1.AskOutcome\x12\r\n\x05reply\x18\x02 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x03 \x01(\t\x12\x10\n\x08sentence\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\x15\n\runderstood_as\x18\x06 \x01(\t\x12 \n\x13\x66\x61ilure_probability\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12$\n\x06reader\x18\x08 \x01(\x0e\x32\x14.nextq.v1.ReaderKind\x12\r\n\x05guess\x18\t \x01(\t\x12\x0e\n\x06taught\x18\n \x01(\x08\x12\x0e\n\x06queued\x18\x0b \x01(\x08\x42\x16\n\x14_failure_probability*p\n\nReaderKind\x12\x1b\n\x17READER_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10READER_KIND_FAST\x10\x01\x12\x17\n\x13READER_KIND_CAREFUL\x10\x02\x12\x16\n\x12READER_KIND_MEMORY\x10\x03*\xaa\x01\n\nAskOutcome\x12\x1b\n\x17\x41SK_OUTCOME_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41SK_OUTCOME_ANSWERED\x10\x01\x12\x16\n\x12\x41SK_OUTCOME_UNSURE\x10\x02\x12\x1b\n\x17\x41SK_OUTCOME_OFF_SUBJECT\x10\x03\x12\x17\n\x13\x41SK_OUTCOME_NO_TEXT\x10\x04\x12\x17\n\x13\x41SK_OUTCOME_UNCLEAR\x10\x05\x32\x45\n\nAskService\x12\x37\n\x03\x41sk\x12\x14.nextq.v1.AskRequest\x1a\x15.nextq.v1.AskResponse\"\x03\x90\x02\x02\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,14 +34,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\010nextq.v1P\001Z\032nextq/gen/nextq/v1;nextqv1\252\002\010Nextq.V1'
   _globals['_ASKSERVICE'].methods_by_name['Ask']._loaded_options = None
   _globals['_ASKSERVICE'].methods_by_name['Ask']._serialized_options = b'\220\002\002'
-  _globals['_ASKOUTCOME']._serialized_start=573
-  _globals['_ASKOUTCOME']._serialized_end=743
-  _globals['_ASKREQUEST']._serialized_start=56
-  _globals['_ASKREQUEST']._serialized_end=215
-  _globals['_EXCHANGE']._serialized_start=217
-  _globals['_EXCHANGE']._serialized_end=284
-  _globals['_ASKRESPONSE']._serialized_start=287
-  _globals['_ASKRESPONSE']._serialized_end=570
-  _globals['_ASKSERVICE']._serialized_start=745
-  _globals['_ASKSERVICE']._serialized_end=814
+  _globals['_READERKIND']._serialized_start=549
+  _globals['_READERKIND']._serialized_end=661
+  _globals['_ASKOUTCOME']._serialized_start=664
+  _globals['_ASKOUTCOME']._serialized_end=834
+  _globals['_ASKREQUEST']._serialized_start=33
+  _globals['_ASKREQUEST']._serialized_end=192
+  _globals['_EXCHANGE']._serialized_start=194
+  _globals['_EXCHANGE']._serialized_end=261
+  _globals['_ASKRESPONSE']._serialized_start=264
+  _globals['_ASKRESPONSE']._serialized_end=547
+  _globals['_ASKSERVICE']._serialized_start=836
+  _globals['_ASKSERVICE']._serialized_end=905
 # @@protoc_insertion_point(module_scope)

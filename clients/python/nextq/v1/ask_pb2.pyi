@@ -8,7 +8,6 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
-from nextq.v1 import reader_pb2 as _reader_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,6 +18,34 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _ReaderKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ReaderKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ReaderKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    READER_KIND_UNSPECIFIED: _ReaderKind.ValueType  # 0
+    """The same as READER_KIND_FAST."""
+    READER_KIND_FAST: _ReaderKind.ValueType  # 1
+    """A small model that picks a span of a passage."""
+    READER_KIND_CAREFUL: _ReaderKind.ValueType  # 2
+    """A larger model, several times slower. In English it writes its answer, so it suits why and how."""
+    READER_KIND_MEMORY: _ReaderKind.ValueType  # 3
+    """A memory network that picks a whole sentence: one of the passages', or a taught answer."""
+
+class ReaderKind(_ReaderKind, metaclass=_ReaderKindEnumTypeWrapper):
+    """Each kind has one model for English and one for Korean."""
+
+READER_KIND_UNSPECIFIED: ReaderKind.ValueType  # 0
+"""The same as READER_KIND_FAST."""
+READER_KIND_FAST: ReaderKind.ValueType  # 1
+"""A small model that picks a span of a passage."""
+READER_KIND_CAREFUL: ReaderKind.ValueType  # 2
+"""A larger model, several times slower. In English it writes its answer, so it suits why and how."""
+READER_KIND_MEMORY: ReaderKind.ValueType  # 3
+"""A memory network that picks a whole sentence: one of the passages', or a taught answer."""
+Global___ReaderKind: _TypeAlias = ReaderKind  # noqa: Y015
 
 class _AskOutcome:
     ValueType = _typing.NewType("ValueType", _builtins.int)
@@ -157,7 +184,7 @@ class AskResponse(_message.Message):
     """The question as it was read: a follow-up has the earlier exchange written into it."""
     failure_probability: _builtins.float
     """The calibrated probability that the best answer found is wrong. Unset if nothing was read."""
-    reader: _reader_pb2.ReaderKind.ValueType
+    reader: Global___ReaderKind.ValueType
     """Whose answer that was."""
     guess: _builtins.str
     """The best answer found, even if it was too doubtful to give. Only for a teacher who names no learner."""
@@ -175,7 +202,7 @@ class AskResponse(_message.Message):
         source: _builtins.str = ...,
         understood_as: _builtins.str = ...,
         failure_probability: _builtins.float | None = ...,
-        reader: _reader_pb2.ReaderKind.ValueType = ...,
+        reader: Global___ReaderKind.ValueType = ...,
         guess: _builtins.str = ...,
         taught: _builtins.bool = ...,
         queued: _builtins.bool = ...,

@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from nextq.v1 import ask_pb2 as nextq_dot_v1_dot_ask__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15nextq/v1/reader.proto\x12\x08nextq.v1\"p\n\x0bReadRequest\x12\'\n\x07queries\x18\x01 \x03(\x0b\x32\x16.nextq.v1.ReadingQuery\x12$\n\x06reader\x18\x02 \x01(\x0e\x32\x14.nextq.v1.ReaderKind\x12\x12\n\nbackground\x18\x03 \x01(\x08\"J\n\x0cReadingQuery\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x10\n\x08passages\x18\x02 \x03(\t\x12\x16\n\x0etaught_answers\x18\x03 \x03(\t\"3\n\x0cReadResponse\x12#\n\x08readings\x18\x01 \x03(\x0b\x32\x11.nextq.v1.Reading\"\xe2\x01\n\x07Reading\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x10\n\x08sentence\x18\x02 \x01(\t\x12\x14\n\x07passage\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07\x65xcerpt\x18\x04 \x01(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x01\x12\r\n\x05model\x18\x06 \x01(\t\x12/\n\x07signals\x18\x07 \x03(\x0b\x32\x1e.nextq.v1.Reading.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_passage*p\n\nReaderKind\x12\x1b\n\x17READER_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10READER_KIND_FAST\x10\x01\x12\x17\n\x13READER_KIND_CAREFUL\x10\x02\x12\x16\n\x12READER_KIND_MEMORY\x10\x03\x32K\n\rReaderService\x12:\n\x04Read\x12\x15.nextq.v1.ReadRequest\x1a\x16.nextq.v1.ReadResponse\"\x03\x90\x02\x01\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15nextq/v1/reader.proto\x12\x08nextq.v1\x1a\x12nextq/v1/ask.proto\"p\n\x0bReadRequest\x12\'\n\x07queries\x18\x01 \x03(\x0b\x32\x16.nextq.v1.ReadingQuery\x12$\n\x06reader\x18\x02 \x01(\x0e\x32\x14.nextq.v1.ReaderKind\x12\x12\n\nbackground\x18\x03 \x01(\x08\"J\n\x0cReadingQuery\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x10\n\x08passages\x18\x02 \x03(\t\x12\x16\n\x0etaught_answers\x18\x03 \x03(\t\"3\n\x0cReadResponse\x12#\n\x08readings\x18\x01 \x03(\x0b\x32\x11.nextq.v1.Reading\"\xe2\x01\n\x07Reading\x12\x0e\n\x06\x61nswer\x18\x01 \x01(\t\x12\x10\n\x08sentence\x18\x02 \x01(\t\x12\x14\n\x07passage\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07\x65xcerpt\x18\x04 \x01(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x01\x12\r\n\x05model\x18\x06 \x01(\t\x12/\n\x07signals\x18\x07 \x03(\x0b\x32\x1e.nextq.v1.Reading.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_passage2K\n\rReaderService\x12:\n\x04Read\x12\x15.nextq.v1.ReadRequest\x1a\x16.nextq.v1.ReadResponse\"\x03\x90\x02\x01\x42\x33\n\x08nextq.v1P\x01Z\x1anextq/gen/nextq/v1;nextqv1\xaa\x02\x08Nextq.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,18 +37,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_READING_SIGNALSENTRY']._serialized_options = b'8\001'
   _globals['_READERSERVICE'].methods_by_name['Read']._loaded_options = None
   _globals['_READERSERVICE'].methods_by_name['Read']._serialized_options = b'\220\002\001'
-  _globals['_READERKIND']._serialized_start=507
-  _globals['_READERKIND']._serialized_end=619
-  _globals['_READREQUEST']._serialized_start=35
-  _globals['_READREQUEST']._serialized_end=147
-  _globals['_READINGQUERY']._serialized_start=149
-  _globals['_READINGQUERY']._serialized_end=223
-  _globals['_READRESPONSE']._serialized_start=225
-  _globals['_READRESPONSE']._serialized_end=276
-  _globals['_READING']._serialized_start=279
-  _globals['_READING']._serialized_end=505
-  _globals['_READING_SIGNALSENTRY']._serialized_start=447
-  _globals['_READING_SIGNALSENTRY']._serialized_end=493
-  _globals['_READERSERVICE']._serialized_start=621
-  _globals['_READERSERVICE']._serialized_end=696
+  _globals['_READREQUEST']._serialized_start=55
+  _globals['_READREQUEST']._serialized_end=167
+  _globals['_READINGQUERY']._serialized_start=169
+  _globals['_READINGQUERY']._serialized_end=243
+  _globals['_READRESPONSE']._serialized_start=245
+  _globals['_READRESPONSE']._serialized_end=296
+  _globals['_READING']._serialized_start=299
+  _globals['_READING']._serialized_end=525
+  _globals['_READING_SIGNALSENTRY']._serialized_start=467
+  _globals['_READING_SIGNALSENTRY']._serialized_end=513
+  _globals['_READERSERVICE']._serialized_start=527
+  _globals['_READERSERVICE']._serialized_end=602
 # @@protoc_insertion_point(module_scope)

@@ -7,7 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
-from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from nextq.v1 import ask_pb2 as _ask_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -19,34 +19,6 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class _ReaderKind:
-    ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType  # noqa: Y015
-
-class _ReaderKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ReaderKind.ValueType], _builtins.type):
-    DESCRIPTOR: _descriptor.EnumDescriptor
-    READER_KIND_UNSPECIFIED: _ReaderKind.ValueType  # 0
-    """The same as READER_KIND_FAST."""
-    READER_KIND_FAST: _ReaderKind.ValueType  # 1
-    """A small model that picks a span of a passage."""
-    READER_KIND_CAREFUL: _ReaderKind.ValueType  # 2
-    """A larger model, several times slower. In English it writes its answer, so it suits why and how."""
-    READER_KIND_MEMORY: _ReaderKind.ValueType  # 3
-    """A memory network that picks a whole sentence: one of the passages', or a taught answer."""
-
-class ReaderKind(_ReaderKind, metaclass=_ReaderKindEnumTypeWrapper):
-    """Each kind has one model for English and one for Korean."""
-
-READER_KIND_UNSPECIFIED: ReaderKind.ValueType  # 0
-"""The same as READER_KIND_FAST."""
-READER_KIND_FAST: ReaderKind.ValueType  # 1
-"""A small model that picks a span of a passage."""
-READER_KIND_CAREFUL: ReaderKind.ValueType  # 2
-"""A larger model, several times slower. In English it writes its answer, so it suits why and how."""
-READER_KIND_MEMORY: ReaderKind.ValueType  # 3
-"""A memory network that picks a whole sentence: one of the passages', or a taught answer."""
-Global___ReaderKind: _TypeAlias = ReaderKind  # noqa: Y015
-
 @_typing.final
 class ReadRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -54,7 +26,7 @@ class ReadRequest(_message.Message):
     QUERIES_FIELD_NUMBER: _builtins.int
     READER_FIELD_NUMBER: _builtins.int
     BACKGROUND_FIELD_NUMBER: _builtins.int
-    reader: Global___ReaderKind.ValueType
+    reader: _ask_pb2.ReaderKind.ValueType
     background: _builtins.bool
     """Run only while no learner's question is waiting."""
     @_builtins.property
@@ -63,7 +35,7 @@ class ReadRequest(_message.Message):
         self,
         *,
         queries: _abc.Iterable[Global___ReadingQuery] | None = ...,
-        reader: Global___ReaderKind.ValueType = ...,
+        reader: _ask_pb2.ReaderKind.ValueType = ...,
         background: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
