@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from benchmarks.faults.checker import violations
 from benchmarks.faults.deployment import Deployment
-from benchmarks.faults.history import UNDECIDED, Call, Firing
+from benchmarks.faults.history import UNDECIDED
 from benchmarks.faults.run import Plan, Record, run, turns
+from nextq.v1.ask_pb2 import AskRequest
 from services.cli.suite import QUIZ_SERVICES, on_free_ports
 from shared.settings import Service, Settings
 
@@ -53,15 +54,13 @@ def _totals(record: Record) -> list[str]:
 
 
 def _by_fault(record: Record) -> list[str]:
+    """What quizzes felt. A learner's own questions are left out: on a small machine they are slow with no fault."""
+    quiz_calls = [call for call in record.calls if not isinstance(call.request, AskRequest)]
     lines = [f"{'fault':32} {'times':>5} {'calls':>6} {'failed':>6} {'slowest, s':>10}"]
     for name in sorted({firing.name for firing in record.firings}):
         firings = [firing for firing in record.firings if firing.name == name]
-        calls = [call for call in record.calls if _is_during(call, firings)]
+        calls = [call for call in quiz_calls if any(map(call.overlaps, firings))]
         failed = sum(call.status in UNDECIDED for call in calls)
         slowest = max((call.ended - call.started for call in calls), default=0)
         lines.append(f"{name:32} {len(firings):5} {len(calls):6} {failed:6} {slowest:10.1f}")
     return lines
-
-
-def _is_during(call: Call, firings: list[Firing]) -> bool:
-    return any(map(call.overlaps, firings))

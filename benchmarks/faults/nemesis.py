@@ -1,6 +1,5 @@
 """The faults. Each fires, lasts a while, and is put right before it returns."""
 
-import itertools
 import random
 import signal
 import time
@@ -31,7 +30,7 @@ class Nemesis:
         """Names and faults, without end. They are dealt like cards, so each comes up before any repeats."""
         deck = self._deck()
         names = list(only or deck)
-        for _ in itertools.count():
+        while True:
             yield from ((name, deck[name]) for name in self.chance.sample(names, len(names)))
 
     def _deck(self) -> dict[str, Callable[[], None]]:
