@@ -1,5 +1,6 @@
 """What each learner has said, as vectors, so that the statements nearest to a question are found at once."""
 
+import asyncio
 import hashlib
 from collections.abc import Sequence
 
@@ -23,6 +24,7 @@ NEAR = 0.42
 _WINDOW_CHARS = 240
 _VECTORS_IN_MEMORY = 200_000
 _STATEMENTS_PER_QUESTION = 4
+_CHUNK = 32
 
 
 def statement_windows(text: str) -> list[str]:
@@ -109,11 +111,13 @@ class Memories:
             hashlib.blake2b(f"{encoder.id} {PACKING} {s.text}".encode(), digest_size=9).hexdigest()
             for s in statements
         ]
-        stored = dict(zip(names, await cache.get(names), strict=True))
-        made = {
-            name: Vectors.of(await encoder.embed(statement_windows(statement.text))).to_bytes()
-            for name, statement in zip(names, statements, strict=True)
-            if not stored[name]
-        }
-        await cache.put(made)
-        return [Vectors.from_bytes(made.get(name) or stored[name] or b"") for name in names]
+        packed = {name: value for name, value in zip(names, await cache.get(names), strict=True) if value}
+        missing = [(name, s.text) for name, s in zip(names, statements, strict=True) if name not in packed]
+        # Stored as they are made: after a change of model, a long history may take several calls to embed.
+        for start in range(0, len(missing), _CHUNK):
+            some = dict(missing[start : start + _CHUNK])
+            rows = await asyncio.gather(*(encoder.embed(statement_windows(text)) for text in some.values()))
+            made = {name: Vectors.of(its).to_bytes() for name, its in zip(some, rows, strict=True)}
+            await cache.put(made)
+            packed |= made
+        return [Vectors.from_bytes(packed[name]) for name in names]
