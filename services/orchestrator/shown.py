@@ -1,6 +1,8 @@
 """Text that nextq showed a learner. Pasted back, it proves nothing."""
 
+import math
 import re
+from itertools import islice
 
 import msgspec
 
@@ -32,7 +34,10 @@ class Shown(msgspec.Struct, frozen=True):
         runs = [
             "".join(words[start : start + _RUN_WORDS]) for start in range(0, len(words) - _RUN_WORDS + 1, 2)
         ]
-        return sum(run in self.letters for run in runs) >= _PASTED_SHARE * len(runs)
+        # A run that is absent costs a search of everything ever shown, so stop at the one too many.
+        absent = (run for run in runs if run not in self.letters)
+        allowed = len(runs) - math.ceil(_PASTED_SHARE * len(runs))
+        return next(islice(absent, allowed, None), None) is None
 
 
 def _words(text: str) -> list[str]:
