@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-UNDECIDED = frozenset({"UNAVAILABLE", "DEADLINE_EXCEEDED", "ABORTED", "RESOURCE_EXHAUSTED"})
+UNDECIDED = frozenset({"UNAVAILABLE", "DEADLINE_EXCEEDED", "ABORTED", "CANCELLED", "RESOURCE_EXHAUSTED"})
 """Statuses after which a caller cannot know whether the write happened, and sends the request again."""
 REFUSED = "FAILED_PRECONDITION"
 """The status that promises that nothing was written."""
