@@ -11,7 +11,7 @@ import numpy as np
 from safetensors.numpy import load, save
 from scipy.special import softmax
 
-from services.reader.excerpts import split
+from services.reader.excerpts import all_sentences
 from services.reader.memory_network import Weights, ages, predict
 from services.reader.readers import language_for
 from services.reader.story_memory import Lesson, SentenceVectors, StoryMemory, weights_file
@@ -115,5 +115,5 @@ def _language(example: TaughtExample) -> Language:
 
 
 def _lesson(example: TaughtExample) -> Lesson:
-    story = [sentence.text for i, passage in enumerate(example.passages) for sentence in split(passage, i)]
+    story = [sentence.text for sentence in all_sentences(example.passages)]
     return Lesson(example.question, story, example.answer)

@@ -10,14 +10,14 @@ from safetensors.numpy import load, save
 from services.reader.course_memory import Job
 from services.reader.story_memory import Lesson
 from services.reader.training.memory import learn
+from shared.models.priority import NICENESS
 
-_NICENESS = 10
 _EPOCHS, _LEARNING_RATE = 8, 0.001
 
 
 def main() -> None:
     # Where services share cores, a quiz turn must get them first.
-    os.nice(_NICENESS)
+    os.nice(NICENESS)
     torch.set_num_threads(1)
     lessons, vectors, start = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)
     taught = [Lesson(*lesson) for lesson in lessons]
