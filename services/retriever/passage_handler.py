@@ -12,6 +12,8 @@ from services.retriever.revisions import Revisions
 from shared.documents.passages import MAX_COURSE_PASSAGES
 from shared.errors import Invalid
 from shared.lazy import Lazy
+from shared.models.results import RecentResults
+from shared.models.tensors import Floats
 from shared.rpc.calls import Context
 from shared.rpc.translate import to_message
 from shared.store.connection import Store
@@ -29,6 +31,7 @@ class PassageHandler(PassageSearchServiceServicer):
             _PASSAGES_IN_MEMORY,
             lambda index: max(len(index.entries), 100),
         )
+        self._queries: RecentResults[Floats] = RecentResults()
 
     async def IndexTexts(
         self, request: pb.IndexTextsRequest, context: Context
@@ -42,9 +45,11 @@ class PassageHandler(PassageSearchServiceServicer):
         if request.limit < 0:
             raise Invalid("limit cannot be negative.")
         index = await self._indexes.at(request.texts.course_uid, request.texts.revision)
-        if index.encoder is None or not index.entries:
+        if (encoder := index.encoder) is None or not index.entries:
             return pb.SearchPassagesResponse()
-        [vector] = await index.encoder.embed([request.query])
+        [vector] = await self._queries.get(
+            (encoder.id, request.query), lambda: encoder.embed([request.query])
+        )
         matches = await asyncio.to_thread(
             lambda: index.search(vector, content_words(request.query), request.limit or 5, request.file)
         )

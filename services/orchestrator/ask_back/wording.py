@@ -30,6 +30,12 @@ _RIVALS = (
         r"\bwhat time\b|몇 ?시",
         r"\b(?:what|which) year\b|몇 ?년",
     ),
+    (
+        r"\bbefore\b|전에",
+        r"\bafter\b|[후뒤]에|다음에",
+        r"(?<=\w )(?:when|while|during|if) |때|동안",
+        r"\b(?:until|unless)\b",
+    ),
     (r"\bdid\b", r"\b(?:should|must)\b"),
     (r"\b(?:can|may)\b", r"\bmust\b"),
     (r"\b(?:think|thinks|thought|feel|feels|felt)\b", r"\b(?:did|does|do) .+ do\b|\bdoing\b"),
