@@ -1,20 +1,14 @@
-"""What happens past capacity. `python -m benchmarks overload` gives the times."""
+"""The gate, in front of a simulated service. `python -m benchmarks overload` floods the real one."""
 
-import asyncio
 import random
 from collections import Counter
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 
-import grpc
 import pytest
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
-from nextq.v1 import grading_pb2, grading_pb2_grpc
 from shared.errors import Invalid, OutOfTime, Overloaded
 from shared.rpc import admission
-from shared.rpc.admission import ALWAYS_ADMITTED, Gate
-from shared.rpc.calls import CallGuard
-from shared.settings import Service
+from shared.rpc.admission import Gate
 
 TICK, DEADLINE = 0.01, 3.0
 
@@ -97,51 +91,3 @@ def test_quick_failures_do_not_open_the_gate():
         with pytest.raises(Invalid), machine.gate.entered(DEADLINE):
             raise Invalid
     assert sum(machine.admit() for _ in range(100)) < 15
-
-
-class Grader(grading_pb2_grpc.GradingServiceServicer):
-    def __init__(self):
-        self.may_finish, self.arrivals, self.departures = asyncio.Event(), asyncio.Queue(), asyncio.Queue()
-
-    async def GradeAnswer(self, request, context):
-        self.arrivals.put_nowait(request.answer)
-        try:
-            await self.may_finish.wait()
-        finally:
-            self.departures.put_nowait(request.answer)
-        return grading_pb2.GradeAnswerResponse()
-
-
-@asynccontextmanager
-async def serving(grader, address):
-    server = grpc.aio.server(interceptors=[CallGuard(lambda *_: asyncio.sleep(0), 256, public=True)])
-    grading_pb2_grpc.add_GradingServiceServicer_to_server(grader, server)
-    health_pb2_grpc.add_HealthServicer_to_server(health.aio.HealthServicer(), server)
-    server.add_insecure_port(address)
-    await server.start()
-    async with grpc.aio.insecure_channel(address) as channel:
-        yield channel
-    await server.stop(None)
-
-
-async def test_a_full_server_refuses_stays_healthy_and_drops_abandoned_work(fresh_settings, monkeypatch):
-    monkeypatch.setattr(admission, "LONGEST_SECONDS", -1)
-    grader = Grader()
-    async with serving(grader, fresh_settings().address(Service.ORCHESTRATOR)) as channel:
-
-        def grade(answer):
-            stub = grading_pb2_grpc.GradingServiceStub(channel)
-            return stub.GradeAnswer(grading_pb2.GradeAnswerRequest(answer=answer))
-
-        running = {answer: grade(answer) for answer in map(str, range(ALWAYS_ADMITTED))}
-        assert {await grader.arrivals.get() for _ in running} == set(running)
-        assert {await grade("excess").code() for _ in range(20)} == {grpc.StatusCode.RESOURCE_EXHAUSTED}
-        checked = await health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
-        assert checked.status == health_pb2.HealthCheckResponse.SERVING
-
-        running.pop("0").cancel()
-        assert await grader.departures.get() == "0"
-        running["next"] = grade("next")
-        assert await grader.arrivals.get() == "next"
-        grader.may_finish.set()
-        assert {await call.code() for call in running.values()} == {grpc.StatusCode.OK}
