@@ -58,7 +58,7 @@ func call[Request, Reply any](
 
 func mayPass(code codes.Code) bool {
 	switch code {
-	case codes.Unavailable, codes.DeadlineExceeded, codes.ResourceExhausted, codes.Aborted:
+	case codes.Unavailable, codes.DeadlineExceeded, codes.ResourceExhausted, codes.Aborted, codes.Canceled:
 		return true
 	}
 	return false

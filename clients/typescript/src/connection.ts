@@ -10,6 +10,7 @@ const FIRST_PAUSE_MS = 200;
 const DEADLINE_MS = 30_000;
 const MAY_PASS = [
   grpc.status.UNAVAILABLE,
+  grpc.status.CANCELLED,
   grpc.status.DEADLINE_EXCEEDED,
   grpc.status.RESOURCE_EXHAUSTED,
   grpc.status.ABORTED,
