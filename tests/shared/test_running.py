@@ -12,7 +12,7 @@ from nextq.v1.question_pb2 import Question as QuestionMessage
 from services.orchestrator.choosing import Steering
 from shared.errors import Invalid, OutOfTime, Overloaded
 from shared.events import Finished
-from shared.keys import suite_key
+from shared.keys import suite_keys
 from shared.lazy import Lazy
 from shared.questions import Question
 from shared.rpc.calls import CallGuard, deadline, require_key
@@ -57,7 +57,7 @@ async def test_deadlines_are_passed_on_overload_is_refused_and_bugs_stay_private
         async def JudgePairs(self, request, context):
             raise ValueError("a learner's words")
 
-    server = grpc.aio.server(interceptors=[CallGuard(require_key(suite_key(settings)), max_calls=1)])
+    server = grpc.aio.server(interceptors=[CallGuard(require_key(suite_keys(settings)), max_calls=1)])
     similarity_scorer_pb2_grpc.add_SimilarityScorerServiceServicer_to_server(Handler(), server)
     health_pb2_grpc.add_HealthServicer_to_server(health.aio.HealthServicer(), server)
     server.add_insecure_port(settings.address(Service.SIMILARITY_SCORER))
@@ -69,7 +69,7 @@ async def test_deadlines_are_passed_on_overload_is_refused_and_bugs_stay_private
         await peer.call(stub.JudgePairs, similarity_scorer_pb2.JudgePairsRequest())
     deadline.set(asyncio.get_running_loop().time() + 3)
     slow = asyncio.create_task(peer.call(stub.LoadModels, similarity_scorer_pb2.LoadModelsRequest()))
-    await arrived.wait()
+    await asyncio.wait_for(arrived.wait(), 30)
     with pytest.raises(Overloaded):
         await peer.call(stub.LoadModels, similarity_scorer_pb2.LoadModelsRequest())
     checked = await health_pb2_grpc.HealthStub(peer.channel).Check(health_pb2.HealthCheckRequest())
