@@ -3,7 +3,6 @@
 import ast
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -13,8 +12,7 @@ from services.cli import prepare
 from services.similarity_scorer.levels import ABCNN
 from shared.models.recipes import built
 from shared.settings import Service, Settings
-
-ROOT = Path(__file__).parents[2]
+from tests.deploy.programs import ROOT
 
 
 @pytest.mark.parametrize("service", Service)

@@ -1,15 +1,14 @@
 """The Compose file and the Kubernetes manifests agree with the code, and are safe as they stand."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
 
 from shared.settings import Service, Settings
+from tests.deploy.programs import ROOT, run
 
-ROOT = Path(__file__).parents[2]
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 every_service = pytest.mark.parametrize("service", Service)
@@ -30,8 +29,9 @@ def manifests(request):
 
 
 def kustomized(folder):
-    text = subprocess.check_output(["kubectl", "kustomize", folder])
-    return {(item["kind"], item["metadata"]["name"]): item for item in yaml.safe_load_all(text)}
+    result = run("kubectl", "kustomize", folder)
+    assert result.returncode == 0, result.stderr
+    return {(item["kind"], item["metadata"]["name"]): item for item in yaml.safe_load_all(result.stdout)}
 
 
 @every_service
