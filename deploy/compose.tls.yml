@@ -1,5 +1,7 @@
 # TLS on both public ports. NEXTQ_TLS_DIR is a folder with tls.crt and tls.key, which user 10001 can read.
-#   NEXTQ_TLS_DIR=/etc/nextq/tls docker compose --file docker-compose.yml --file deploy/compose.tls.yml up
+# Turn it on in .env, so that no later `docker compose up` leaves it out:
+#   COMPOSE_FILE=docker-compose.yml:deploy/compose.tls.yml
+#   NEXTQ_TLS_DIR=/etc/nextq/tls
 x-tls: &tls
   NEXTQ_TLS_CERT: /tls/tls.crt
   NEXTQ_TLS_KEY: /tls/tls.key
