@@ -6,6 +6,7 @@ Each interface has a course of its own, and no answer or question is sent twice,
 import csv
 import io
 import random
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -52,6 +53,7 @@ def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> d
                     interfaces, interface, client, f"{language}-{name}", size, bank, texts, answers
                 )
                 timed = course.timings()
+                print(course.id, {key: round(s, 3) for key, s in timed.items()}, file=sys.stderr)
                 if name in SIZES:
                     figures |= {
                         f"{key}_{language}_{name}_{interface}_ms": 1000 * s for key, s in timed.items()
