@@ -60,14 +60,15 @@ class Batcher(Generic[Item, Result]):
         loop = asyncio.get_running_loop()
         jobs = [_Job(item, self._tokens(item), loop.create_future()) for item in items]
         queue.extend(sorted(jobs, key=lambda job: job.tokens))
-        self._dispatch()
+        # On the loop's next round, so that the inputs of one call are batched together.
+        loop.call_soon(self._dispatch)
         return list(await asyncio.gather(*(job.result for job in jobs)))
 
     def _dispatch(self) -> None:
         urgent, background = self._urgent, self._background
-        while urgent.running < self._threads and (batch := self._take(urgent.queue)):
+        while batch := self._take(urgent.queue, self._threads - urgent.running):
             self._start(urgent, batch)
-        while urgent.running + background.running < self._threads and (batch := self._take(background.queue)):
+        while batch := self._take(background.queue, self._threads - urgent.running - background.running):
             self._start(background, batch)
 
     def _start(self, lane: _Lane[Item, Result], batch: list[_Job[Item, Result]]) -> None:
@@ -76,10 +77,11 @@ class Batcher(Generic[Item, Result]):
         work = asyncio.get_running_loop().run_in_executor(lane.pool, self._run_isolated, items)
         work.add_done_callback(partial(self._finish, lane, batch))
 
-    def _take(self, queue: deque[_Job[Item, Result]]) -> list[_Job[Item, Result]]:
+    def _take(self, queue: deque[_Job[Item, Result]], free_threads: int) -> list[_Job[Item, Result]]:
+        """One thread's share of what waits, so that no core idles while another works through a large batch."""
         batch: list[_Job[Item, Result]] = []
-        width = 0
-        while queue:
+        width, share = 0, len(queue) / free_threads if free_threads > 0 else 0
+        while queue and len(batch) < share:
             if queue[0].result.cancelled():
                 queue.popleft()
                 continue
