@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import click
-from rich.table import Table
-from rich.text import Text
+from rich.cells import cell_len
 
 from nextq import paged
 from nextq.v1 import progress_pb2
@@ -19,7 +19,15 @@ _COLOURS = {
     progress_pb2.MASTERY_LEVEL_PARTLY_KNOWN: "yellow",
     progress_pb2.MASTERY_LEVEL_NOT_KNOWN: "red",
 }
-_TOPIC_WIDTH, _OTHER_WIDTH = 14, 36
+_GAP = 2
+
+_Cell = tuple[str, str | None]
+"""A text and its colour."""
+
+
+class _Column(NamedTuple):
+    width: int
+    lines: list[str]
 
 
 @click.command()
@@ -64,15 +72,15 @@ def _print_map(learners: Sequence[progress_pb2.LearnerReport], topic_count: int)
         console.print("The course has no learners yet.")
         return
     topics = [mastery.topic or "No topic" for mastery in learners[0].topics]
-    # A map too wide for the terminal is printed in strips.
-    step = max((console.width - _OTHER_WIDTH) // _TOPIC_WIDTH, 1)
-    for start in range(0, len(topics) or 1, step):
-        table = Table(box=None, pad_edge=False)
-        for name in ("Learner", "Mark", *topics[start : start + step]):
-            table.add_column(Text(name), overflow="fold")
-        for learner in learners:
-            table.add_row(Text(learner.id), _mark(learner), *map(_cell, learner.topics[start : start + step]))
-        console.print(table, "")
+    names = _column("Learner", [(learner.id, None) for learner in learners])
+    marks = _column("Mark", [(_mark(learner), None) for learner in learners])
+    cells = [_column(topic, [_cell(each.topics[n]) for each in learners]) for n, topic in enumerate(topics)]
+    # Laid out here, since rich's tables take seconds for a large class. A map too wide is printed in strips.
+    for strip in _strips(cells, console.width - names.width - marks.width):
+        rows = zip(*(column.lines for column in (names, marks, *strip)), strict=True)
+        click.echo(
+            "".join(f"{''.join(row).rstrip()}\n" for row in rows), color=False if console.no_color else None
+        )
     console.print("A cell is the credit earned, then questions reached. A dot is not reached.", style="dim")
     if topic_count > len(topics):
         console.print(f"These are the first {len(topics)} of {topic_count:,} topics.", style="dim")
@@ -85,10 +93,26 @@ def _mark(learner: progress_pb2.LearnerReport) -> str:
     return f"{learner.progress.mark:.0%}{' so far' if unfinished else ''}"
 
 
-def _cell(mastery: progress_pb2.Mastery) -> Text:
+def _cell(mastery: progress_pb2.Mastery) -> _Cell:
     if not mastery.reached:
-        return Text("   ·", style="dim")
-    return Text(f"{mastery.share:4.0%} {mastery.reached}/{mastery.question_count}", _COLOURS[mastery.level])
+        return "   ·", None
+    return f"{mastery.share:4.0%} {mastery.reached}/{mastery.question_count}", _COLOURS[mastery.level]
+
+
+def _column(title: str, cells: Sequence[_Cell]) -> _Column:
+    width = max(cell_len(text) for text, _ in [(title, None), *cells]) + _GAP
+    lines = [click.style(title, bold=True) + " " * (width - cell_len(title))]
+    lines += [click.style(text, colour) + " " * (width - cell_len(text)) for text, colour in cells]
+    return _Column(width, lines)
+
+
+def _strips(columns: Sequence[_Column], width: int) -> list[list[_Column]]:
+    strips: list[list[_Column]] = [[]]
+    for column in columns:
+        if strips[-1] and sum(each.width for each in strips[-1]) + column.width > width:
+            strips.append([])
+        strips[-1].append(column)
+    return strips
 
 
 def _print_missed(questions: Sequence[pb.MissedQuestion]) -> None:
