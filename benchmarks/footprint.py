@@ -1,9 +1,10 @@
-"""Memory: each service's, Redis's for each turn, and what a thousand courses add."""
+"""What the suite uses: each service's memory, a turn's CPU time and bytes, and what a thousand courses add."""
 
 import re
 from itertools import islice
 from pathlib import Path
 
+import psutil
 import redis
 
 from benchmarks.quizzing import in_parallel, load_bank, unseen_answers
@@ -24,12 +25,12 @@ def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> d
     with Client(suite.address, suite.key) as client, redis.Redis.from_url(suite.settings.redis_url) as store:
         bank = list(load_bank(client, data, "en").values())
         figures = {"redis_bytes_per_question": _stored(store, "nq:{en}:*") / len(bank)}
-        _quiz(client, "en", unseen_answers(data, "en", split))
+        figures |= _quiz(suite, client, "en", unseen_answers(data, "en", split))
         figures["redis_bytes_per_turn"] = _stored(store, "nq:{en:*") / _TURNS
         figures["english_quiz_path_mib"] = sum(_mebibytes(suite, name, "VmHWM") for name in _QUIZ_PATH)
 
         load_bank(client, data, "ko")
-        _quiz(client, "ko", unseen_answers(data, "ko", split))
+        figures |= _quiz(suite, client, "ko", unseen_answers(data, "ko", split))
         _read_and_generate(client, "en", read_rows(data, "new-wiki", split))
         _read_and_generate(client, "ko", read_rows(data, "korquad", split))
         peaks = {name: _mebibytes(suite, name, "VmHWM") for name in suite.processes}
@@ -42,10 +43,19 @@ def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> d
     return figures
 
 
-def _quiz(client: Client, course_id: str, answers: list[str]) -> None:
-    quiz = Quiz(client, course_id, "learner")
+def _quiz(suite: Suite, client: Client, language: str, answers: list[str]) -> dict[str, float]:
+    """Each process's milliseconds of CPU time for a turn."""
+    quiz = Quiz(client, language, "learner")
+    before = {name: _cpu_seconds(suite, name) for name in _QUIZ_PATH}
     for answer in answers[:_TURNS]:
         quiz.answer(answer)
+    spent = {name.replace("-", "_"): _cpu_seconds(suite, name) - before[name] for name in _QUIZ_PATH}
+    return {f"{language}_turn_{name}_cpu_ms": 1000 * seconds / _TURNS for name, seconds in spent.items()}
+
+
+def _cpu_seconds(suite: Suite, name: str) -> float:
+    times = psutil.Process(suite.processes[name].pid).cpu_times()
+    return times.user + times.system
 
 
 def _read_and_generate(client: Client, course_id: str, rows: list[Row]) -> None:

@@ -31,8 +31,8 @@ class Gate:
 
     @contextmanager
     def entered(self, seconds_left: float | None) -> Iterator[None]:
-        # Half of the caller's time, since calls differ and the slower ones must finish too.
-        allowed = LONGEST_SECONDS if seconds_left is None else min(seconds_left / 2, LONGEST_SECONDS)
+        # A quarter of the caller's time, since a turn with skips joins the models' queues several times over.
+        allowed = LONGEST_SECONDS if seconds_left is None else min(seconds_left / 4, LONGEST_SECONDS)
         if self._running >= ALWAYS_ADMITTED and self._expected_seconds() > allowed:
             raise Overloaded("The service has more calls than it can answer in time. Try again shortly.")
         self._running += 1

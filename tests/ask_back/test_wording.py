@@ -5,34 +5,8 @@ from hypothesis import strategies as st
 from services.orchestrator.ask_back.phrasing import depends_on_the_moment
 from services.orchestrator.ask_back.wording import Likeness, likeness
 
-questions = st.lists(
-    st.sampled_from(
-        [
-            "why",
-            "what",
-            "who",
-            "how",
-            "not",
-            "to",
-            "from",
-            "by",
-            "is",
-            "the",
-            "cat",
-            "dog",
-            "chased",
-            "A",
-            "2",
-            "and",
-            "?",
-            "왜",
-            "개가",
-            "소를",
-            "안",
-        ]
-    ),
-    max_size=12,
-).map(" ".join)
+WORDS = "why what who how not to from by is the cat dog chased A 2 and ? 왜 개가 소를 안".split()
+questions = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
 
 
 @pytest.mark.parametrize(

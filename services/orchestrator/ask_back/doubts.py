@@ -76,9 +76,8 @@ class Doubts:
 
     async def _add(self, course: Course, learner_id: str, answered: Answered) -> None:
         try:
-            with suppress(
-                NextqError
-            ):  # A full queue, a deleted learner or question, or a store that is down.
+            # A full queue, a deleted learner or question, or a store that is down.
+            with suppress(NextqError):
                 fresh = _item(await self.banks.get(course, answered.question_id), answered)
                 voice = _voice(learner_id, answered)
                 await self.reviews.change(course, lambda items: _noted(items, fresh, voice), by=learner_id)

@@ -73,7 +73,7 @@ class Matcher:
         """Whether the verifier finds that each says all that the other does."""
         for reference, text in permutations(map(with_plain_question_word, questions)):
             pair = Pair(Question(text=_FRAMES[language_of(text)], references=(reference,)), text)
-            [grade] = await self._scorer.judge([pair], background=True)
+            [grade] = await self._scorer.judge([pair])
             if grade.probabilities.right < _needed(questions):
                 return False
         return True

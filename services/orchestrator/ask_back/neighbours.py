@@ -13,6 +13,7 @@ from shared.reviews import Item
 from shared.text.forms import Language, language_of
 
 _VECTORS_IN_MEMORY = 30_000
+_FEW = 16
 
 
 class Near(NamedTuple):
@@ -48,7 +49,8 @@ class Neighbours:
     async def _embedded(self, texts: Sequence[str], language: Language) -> Floats:
         found = {text: self._vectors[language, text] for text in texts if (language, text) in self._vectors}
         if new := list(dict.fromkeys(text for text in texts if text not in found)):
-            vectors, _ = await self._retriever.embed(new, language, background=True)
+            # A learner waits for their own question, but a whole queue must not hold up others' turns.
+            vectors, _ = await self._retriever.embed(new, language, background=len(new) > _FEW)
             for text, vector in zip(new, vectors, strict=True):
                 found[text] = self._vectors[language, text] = vector.copy()
         return np.stack([found[text] for text in texts])

@@ -28,9 +28,8 @@ _ANSWERS = 2
 class KoreanWriter:
     def __init__(self, settings: Settings) -> None:
         self._graphs = Graphs(built(KOREAN, settings))
-        analyse(
-            "준비"
-        )  # The analyser loads on first use, which must be off the event loop and in one thread.
+        # The analyser loads on first use, which must be off the event loop and in one thread.
+        analyse("준비")
         self._batcher: Batcher[tuple[Cue, bool], list[Written]] = Batcher(
             "generator-ko-decoder",
             lambda jobs: [self._write(*job) for job in jobs],
