@@ -38,7 +38,7 @@ _TURNS, _QUESTIONS_ASKED, _DRAFTS, _TURNS_OF_CLASS = 20, 7, 5, 10
 
 def measure(suite: Suite, data: Path, split: str, limit: int | None = None) -> dict[str, float]:
     """With a limit, only the small course is timed."""
-    figures = {}
+    figures: dict[str, float] = {}
     with Client(suite.address, suite.key) as client:
         interfaces = Interfaces(suite, client)
         for language in LANGUAGES:

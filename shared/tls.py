@@ -25,7 +25,8 @@ class Certificate:
             return grpc.ssl_server_certificate_configuration([self._pair]) if self._renewed() else None
 
         first = grpc.ssl_server_certificate_configuration([self._pair])
-        return grpc.dynamic_ssl_server_credentials(first, latest)
+        # None means "unchanged", which the stubs do not know.
+        return grpc.dynamic_ssl_server_credentials(first, latest)  # type: ignore[arg-type]
 
     def for_http(self) -> ssl.SSLContext:
         def use_latest(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
