@@ -134,10 +134,9 @@ def test_a_saved_adapter_merges_to_the_trained_model(tmp_path):
 
 
 async def test_what_waits_is_batched_urgent_first_and_a_bad_input_fails_alone():
-    batches, gate = [], threading.Event()
+    batches = []
 
     def run(items):
-        gate.wait()
         batches.append(items)
         return [12 // item for item in items]
 
@@ -149,25 +148,28 @@ async def test_what_waits_is_batched_urgent_first_and_a_bad_input_fails_alone():
         batcher.run([0]),
         batcher.run([3, 4]),
     ]
-    results = asyncio.gather(*calls, return_exceptions=True)
-    await asyncio.sleep(0)
-    gate.set()
-    first, background, second, bad, last = await results
+    first, background, second, bad, last = await asyncio.gather(*calls, return_exceptions=True)
     assert (first, background, second, last) == ([12], [2], [6], [4, 3])
     assert isinstance(bad, ZeroDivisionError)
-    assert (batches[1], batches[-1]) == ([2, 0, 3], [6])
+    assert batches == [[1, 2, 0], [1], [2], [0], [3, 4], [6]]
+
+
+async def test_what_waits_is_shared_evenly_among_the_threads():
+    batcher = Batcher("test", lambda items: [len(items)] * len(items), tokens=len, max_tokens=99, threads=2)
+    assert await asyncio.gather(*(batcher.run(["a"]) for _ in range(8))) == [[4]] * 8
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux keeps a priority for each thread.")
 async def test_background_work_has_a_low_priority_and_holds_up_nothing_urgent():
-    gate, usual = threading.Event(), os.getpriority(os.PRIO_PROCESS, 0)
+    started, gate, usual = threading.Event(), threading.Event(), os.getpriority(os.PRIO_PROCESS, 0)
 
     def run(waits):
+        started.set()
         return [(not wait or gate.wait(30)) and os.getpriority(os.PRIO_PROCESS, 0) for wait in waits]
 
     batcher = Batcher("test", run, tokens=lambda _: 1, max_tokens=1, threads=1)
     slow = asyncio.create_task(batcher.run([True], background=True))
-    await asyncio.sleep(0)
+    await asyncio.to_thread(started.wait)
     assert await batcher.run([False]) == [usual]
     gate.set()
     assert await slow == [max(NICENESS, usual)]
