@@ -45,7 +45,7 @@ BENCHMARKS = {
 
 @click.group()
 def main() -> None:
-    """docs/data.md says what each one measures."""
+    """docs/data.md says where each one's method and figures are."""
     # Leaving by an exception stops the suite's Redis too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
 

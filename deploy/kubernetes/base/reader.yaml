@@ -22,7 +22,7 @@ spec:
           readinessProbe: {grpc: {port: 7473}}
           livenessProbe: {grpc: {port: 7473}}
           resources:
-            requests: {cpu: 500m, memory: 2Gi}
+            requests: {cpu: 500m, memory: 1536Mi}
             limits: {cpu: "2", memory: 4Gi}
 ---
 apiVersion: v1

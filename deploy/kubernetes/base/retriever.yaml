@@ -24,7 +24,7 @@ spec:
           readinessProbe: {grpc: {port: 7471}}
           livenessProbe: {grpc: {port: 7471}}
           resources:
-            requests: {cpu: 250m, memory: 1280Mi}
+            requests: {cpu: 250m, memory: 1Gi}
             limits: {cpu: "2", memory: 3Gi}
 ---
 apiVersion: v1

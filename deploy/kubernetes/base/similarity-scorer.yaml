@@ -22,7 +22,7 @@ spec:
           readinessProbe: {grpc: {port: 7472}}
           livenessProbe: {grpc: {port: 7472}}
           resources:
-            requests: {cpu: 500m, memory: 1536Mi}
+            requests: {cpu: 500m, memory: 1280Mi}
             limits: {cpu: "2", memory: 2560Mi}
 ---
 apiVersion: v1
