@@ -13,11 +13,9 @@ from google.protobuf.json_format import MessageToDict
 from nextq import Client
 from nextq.client import upload
 from services.cli.suite import Suite
-from services.web.api import METHODS
+from services.web.api import METHODS, PATHS
 
 INTERFACES = ("grpc", "http", "cli")
-
-_PATHS = {method.input_type.full_name: path for path, method in METHODS.items()}
 
 
 class Job(NamedTuple):
@@ -40,7 +38,7 @@ class Interfaces:
             subprocess.run(command, input=job.data, env=environment, capture_output=True, check=True)
             return
         for request in job.requests:
-            path = _PATHS[request.DESCRIPTOR.full_name]
+            path = PATHS[request.DESCRIPTOR.full_name]
             messages = list(upload(request, job.data if METHODS[path].client_streaming else b""))
             (self._by_grpc if interface == "grpc" else self._by_http)(path, messages)
 

@@ -39,7 +39,7 @@ HTTP_STATUSES = {
 }
 
 # buf's lint gives every method a request type of its own, so a request says where it goes.
-_PATHS = {method.input_type.full_name: path for path, method in METHODS.items()}
+PATHS = {method.input_type.full_name: path for path, method in METHODS.items()}
 _ERRORS = {kind.status: kind for kind in NextqError.__subclasses__()}
 _MAX_CREDENTIAL = 2000
 
@@ -72,7 +72,7 @@ class Api:
 
     async def stream(self, requests: Sequence[Message]) -> AsyncGenerator[Any, None]:
         """The replies of one call of any shape. On the wire, a single message is a stream of one."""
-        path, key = _PATHS[requests[0].DESCRIPTOR.full_name], self.credential
+        path, key = PATHS[requests[0].DESCRIPTOR.full_name], self.credential
         if not (key.isascii() and key.isprintable() and len(key) <= _MAX_CREDENTIAL):
             raise Unauthenticated("This key is not valid.")
         method = METHODS[path]

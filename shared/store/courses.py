@@ -79,6 +79,10 @@ def no_such_course(course_id: str) -> NotFound:
     return NotFound(f"There is no course {course_id!r}.")
 
 
+def being_deleted(course_id: str) -> WrongState:
+    return WrongState(f"The course {course_id!r} is being deleted. Repeat the delete to finish it.")
+
+
 class Courses:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -88,7 +92,7 @@ class Courses:
         await self._store.call("zadd", COURSE_IDS, {course_id: 0})
         arguments = [new_course_uid(course_id), msgspec.json.encode(settings)]
         if await self._store.run(_CREATE, [course_record_key(course_id)], arguments):
-            raise WrongState(f"The course {course_id!r} is being deleted. Repeat the delete to finish it.")
+            raise being_deleted(course_id)
         course = await self.get(course_id)
         if course.settings != settings:
             raise AlreadyExists(f"The course {course_id!r} exists, with other settings.")
@@ -122,9 +126,7 @@ class Courses:
         if not (stored := await self._store.run(_START_DELETING, [record])):
             return False
         uid = stored.decode()
-        while learner_ids := await self._names(course_key(uid, CoursePart.LEARNERS), "", 500):
-            for learner_id in learner_ids:
-                await self.delete_learner(LearnerRef(uid, learner_id))
+        await self.delete_learners(uid)
         await self._store.call("zrem", COURSE_IDS, course_id)
         await self._store.run(
             _FINISH_DELETING, [record, *(course_key(uid, part) for part in CoursePart)], [uid]
@@ -145,6 +147,11 @@ class Courses:
             "zrem", course_key(learner.course_uid, CoursePart.LEARNERS), learner.learner_id
         )
         return bool(deleted)
+
+    async def delete_learners(self, course_uid: str) -> None:
+        while learner_ids := await self._names(course_key(course_uid, CoursePart.LEARNERS), "", 500):
+            for learner_id in learner_ids:
+                await self.delete_learner(LearnerRef(course_uid, learner_id))
 
     async def _names(self, key: str, after: str, count: int) -> list[str]:
         names = await self._store.call("zrangebylex", key, f"({after}" if after else "-", "+", 0, count)

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any
 
-from shared.errors import AlreadyExists, Conflict, WrongState
+from shared.errors import AlreadyExists, Conflict
 from shared.store.connection import Store
-from shared.store.courses import Courses
+from shared.store.courses import Courses, being_deleted
 from shared.store.keys import (
     COURSE_IDS,
     CoursePart,
@@ -20,8 +20,6 @@ from shared.store.keys import (
     new_course_uid,
 )
 from shared.store.values import SortedSet, Value, commands
-
-_PAGE = 500
 
 # A course's "spares" are its uids that are not live, so that a crash leaves no key that cannot be found.
 # One at most is 'filling'. The rest are 'dead', and wait to be erased.
@@ -71,9 +69,7 @@ class Stage:
         record = course_record_key(self._course_id)
         uid, deleting, origin = await self._store.call("hmget", record, ["uid", "deleting", "backup"])
         if deleting:
-            raise WrongState(
-                f"The course {self._course_id!r} is being deleted. Repeat the delete to finish it."
-            )
+            raise being_deleted(self._course_id)
         if not uid or self._replace:
             return True
         if origin == self._source.encode():
@@ -130,9 +126,7 @@ async def erase_stages(store: Store, course_id: str) -> None:
 async def _erase_dead(store: Store, spares: str) -> None:
     states = await store.call("hgetall", spares)
     for uid in (uid.decode() for uid, state in states.items() if state == b"dead"):
-        while learner_ids := await store.call("zrange", course_key(uid, CoursePart.LEARNERS), 0, _PAGE):
-            for learner_id in learner_ids:
-                await Courses(store).delete_learner(LearnerRef(uid, learner_id.decode()))
+        await Courses(store).delete_learners(uid)
         await store.call("unlink", *(course_key(uid, p) for p in CoursePart if p is not CoursePart.COURSE))
         await store.call("hdel", spares, uid)
 
